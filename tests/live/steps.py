@@ -1,0 +1,59 @@
+"""Moves and fixtures that several scenarios share."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+from pane import Pane
+from replies import say
+from stage import Stage
+
+END = say("all-finished")
+PERMISSION = r"Do you want to "
+BACKGROUND_ONLY = r"Waiting for \d+ background agent"  # shown once the main turn has ended
+SESSION = "11111111-2222-4333-8444-555555555555"
+# Interactive subagents always run in the background unless background tasks are off.
+FOREGROUND = {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"}
+
+
+def finishes(pane: Pane, text: str = "all-finished") -> None:
+    """Waits for the model's last words and for the turn to end."""
+    pane.see(text)
+    pane.ready()
+
+
+def one_turn(s: Stage, pane: Pane) -> None:
+    answer = f"hello-back-{len(s.api.requests)}"  # unlike any answer already on screen
+    s.script("kw-hello", say(answer))
+    pane.submit("kw-hello")
+    finishes(pane, answer)
+
+
+def interrupted(pane: Pane) -> None:
+    pane.see("Interrupted")
+    pane.ready()
+
+
+def hook_output(event: str, **fields: object) -> str:
+    """A shell command that prints a hook's JSON answer."""
+    return "echo " + shlex.quote(json.dumps({"hookSpecificOutput": {"hookEventName": event, **fields}}))
+
+
+def defer_bash_until_allowed(s: Stage) -> None:
+    """Somebody's PreToolUse hook defers Bash calls until `s.release("allow")`."""
+    allow, defer = (hook_output("PreToolUse", permissionDecision=d) for d in ("allow", "defer"))
+    s.other_hook(
+        "PreToolUse",
+        f"""grep -q '"tool_name":"Bash"' || exit 0
+        if [ -e ~/marks/allow.go ]; then {allow}; else {defer}; fi""",
+    )
+
+
+def mcp_args() -> tuple[str, ...]:
+    """Client arguments that add the eliciting tool; once answered, it runs `./slow mcp`."""
+    args = [str(Path(__file__).resolve().with_name("mcp_server.py")), "./slow", "mcp"]
+    config = {"mcpServers": {"mock": {"command": sys.executable, "args": args}}}
+    return f"--mcp-config={json.dumps(config)}", "--allowedTools=mcp__mock__ask"
