@@ -102,4 +102,7 @@ class Sandbox:
     def _write_launcher(self) -> None:
         argv = [str(self.claude), "--permission-mode=manual"]
         argv += [f"--plugin-dir={plugin}" for plugin in self._plugins]
-        write(self.home / "bin/claude", f'#!/bin/sh\nexec {shlex.join(argv)} "$@"\n', executable=True)
+        # After options, 2.1.235 takes `attach` for a prompt.
+        attach = f'[ "$1" = attach ] && exec {shlex.quote(str(self.claude))} "$@"'
+        script = f'#!/bin/sh\n{attach}\nexec {shlex.join(argv)} "$@"\n'
+        write(self.home / "bin/claude", script, executable=True)

@@ -1,5 +1,7 @@
 """Situations that combine several kinds of event."""
 
+import time
+
 from registry import scenario
 from replies import Gate, HttpError, Tool, agent, bash, question, say, use
 from stage import Stage, has
@@ -103,12 +105,14 @@ def two_subagents_ask(s: Stage) -> None:
     c = s.start()
     c.submit("kw-go")
     c.see(PERMISSION)
+    s.reached(second)
     s.release(second)
-    c.see("1 of 2")
+    time.sleep(1)  # 2.1.235 gives no sign on screen that a second request is in line
+    c.see(r"^ +\./ask a")
     s.expect("waiting", "permission", detail="general-purpose › Bash: ./ask a", subagents=2)
     c.choose("Yes$")
     s.reached(report_a)
-    c.see(r"^ \./ask b")
+    c.see(r"^ +\./ask b")
     s.expect("waiting", "permission", detail="general-purpose › Bash: ./ask b", subagents=2)
     c.keys("Escape")  # refuses this call only
     s.reached(report_b)

@@ -34,7 +34,7 @@ def question_cancelled(s: Stage) -> None:
     c.see(r"1\. Red")
     s.expect("waiting", "question")
     c.keys("Escape")
-    finishes(c, "Declined")
+    finishes(c, "[Dd]eclined")
     s.expect("idle")
 
 
@@ -77,7 +77,9 @@ def trust_dialog(s: Stage) -> None:
     c.launch()
     c.see("trust this folder")
     s.expect("waiting", "dialog")
-    c.keys("Down", "Enter")
+    if "No" in c.see("❯.*")[0]:  # where the focus starts depends on the version
+        c.keys("Down")
+    c.keys("Enter")
     c.ready()
     s.expect("idle")
 

@@ -30,6 +30,7 @@ def compact(s: Stage) -> None:
     s.script("kw-brief", say("<summary>short</summary>", before=summary))
     c = s.start()
     one_turn(s, c)
+    one_turn(s, c)  # 2.1.235 will not compact a single turn
     c.submit("/compact kw-brief")
     s.reached(summary)
     s.expect("running")
