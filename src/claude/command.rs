@@ -1,0 +1,27 @@
+//! The client's command line.
+
+/// What a client that has no session of its own is there for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// `claude attach JOB`
+    Attached(String),
+    /// `claude agents`, which lists the jobs and can show any one.
+    JobList,
+    Other,
+}
+
+/// The role of a command that may be the client. Only its screen can settle that.
+pub fn role(argv: &[String]) -> Option<Role> {
+    // The program may be `.claude-wrapped`, `claude/versions/2.1.34`, or a script that node runs.
+    argv.iter().take(2).find(|word| word.contains("claude"))?;
+    let mut words = argv.iter().skip_while(|word| !matches!(word.as_str(), "attach" | "agents"));
+    Some(match words.next().map(String::as_str) {
+        Some("attach") => Role::Attached(words.find(|word| !word.starts_with('-'))?.clone()),
+        Some(_) => Role::JobList,
+        None => Role::Other,
+    })
+}
+
+pub fn attach(job: &str) -> [&str; 2] {
+    ["attach", job]
+}

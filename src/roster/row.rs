@@ -1,0 +1,163 @@
+//! One session, as every view sees it.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use super::decide::{Rule, Verdict, decide, latest_turn};
+use super::{Evidence, Life};
+use crate::session::{Activity, Mode, Pane, Process, Request, SessionId, Stage, State};
+
+/// Where a pane is, in the user's terms.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub session: String,
+    pub window: u32,
+    pub pane: u32,
+    pub window_name: String,
+    pub in_view: bool,
+}
+
+impl Place {
+    pub fn target(&self) -> String {
+        format!("{}:{}.{}", self.session, self.window, self.pane)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub state: State,
+    pub since: Timestamp,
+    pub rule: Rule,
+    pub request: Option<Request>,
+    /// What is asked or being done, or how the turn ended.
+    pub detail: Option<String>,
+    /// The end of the last turn, while it is not on record as seen.
+    pub unseen: Option<Timestamp>,
+    pub evidence: Evidence,
+}
+
+impl Row {
+    pub(super) fn new(evidence: Evidence) -> Option<Self> {
+        let turn = latest_turn(&evidence);
+        let Verdict { state, since, request, rule } = decide(&evidence, turn)?;
+        let record = evidence.record.as_ref();
+        let (end, last_words) = match turn.map(|turn| (turn.at, &turn.stage)) {
+            Some((at, Stage::Done { words } | Stage::Failed { error: words })) => (Some(at), words.clone()),
+            _ => (None, None),
+        };
+        let detail = match (state, &request) {
+            (_, Some(Request { agent: Some(agent), summary, .. })) => Some(format!("{} › {summary}", agent.kind)),
+            (_, Some(request)) => Some(request.summary.clone()),
+            (State::Waiting(_), None) => evidence.startup_dialog.clone(),
+            (State::Running, None) => record.and_then(|record| record.call.clone()),
+            _ => last_words,
+        };
+        let unseen = end.filter(|end| record.is_none_or(|record| record.seen != Some(*end)));
+        let mut row = Self { state, since, rule, request, detail, unseen, evidence };
+        if row.state == State::Done && row.is_seen() {
+            row.state = State::Idle;
+        }
+        Some(row)
+    }
+
+    pub fn is_seen(&self) -> bool {
+        self.unseen.is_none() || (!self.evidence.listed_only && self.place().is_some_and(|place| place.in_view))
+    }
+
+    pub fn id(&self) -> &SessionId {
+        &self.evidence.origin.id
+    }
+
+    /// What stays the same about a row through `/clear`, which changes the id.
+    pub fn process(&self) -> Process {
+        self.evidence.origin.process
+    }
+
+    /// The pid, if it means anything on this machine.
+    pub fn pid(&self) -> Option<i32> {
+        (self.evidence.life != Life::Foreign).then_some(self.process().pid)
+    }
+
+    pub fn pane(&self) -> Option<&Pane> {
+        self.evidence.pane.as_ref()
+    }
+
+    /// The pane, if what it shows is this session's own screen.
+    pub fn own_screen(&self) -> Option<&Pane> {
+        self.pane().filter(|_| self.evidence.origin.mode != Mode::Headless && !self.evidence.listed_only)
+    }
+
+    pub fn place(&self) -> Option<&Place> {
+        self.evidence.place.as_ref()
+    }
+
+    pub fn cwd(&self) -> &str {
+        self.evidence.cwd()
+    }
+
+    pub fn job(&self) -> Option<&str> {
+        self.evidence.status.as_ref()?.job.as_deref()
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        let Evidence { status, record, tail, .. } = &self.evidence;
+        let current = status.as_ref().and_then(|status| status.title.as_deref());
+        current.or_else(|| tail.as_ref()?.title.as_deref()).or_else(|| record.as_ref()?.facts.title.as_deref())
+    }
+
+    pub fn prompt(&self) -> Option<&str> {
+        let Evidence { record, tail, .. } = &self.evidence;
+        record.as_ref().and_then(|record| record.prompt.as_deref()).or_else(|| tail.as_ref()?.prompt.as_deref())
+    }
+
+    /// When the user last gave the session something to do.
+    pub fn prompted(&self) -> Timestamp {
+        let Evidence { origin, status, record, .. } = &self.evidence;
+        let hooked = record.as_ref().and_then(|record| record.prompted);
+        hooked.or_else(|| status.as_ref()?.prompted).unwrap_or(origin.started)
+    }
+
+    pub fn model(&self) -> Option<&str> {
+        let Evidence { record, tail, .. } = &self.evidence;
+        record.as_ref().and_then(|record| record.facts.model.as_deref()).or_else(|| tail.as_ref()?.model.as_deref())
+    }
+
+    pub fn tokens(&self) -> Option<u64> {
+        self.evidence.tail.as_ref()?.tokens
+    }
+
+    /// The percentage of the context window in use.
+    pub fn context(&self) -> Option<u64> {
+        let window = self.evidence.record.as_ref()?.facts.window?;
+        Some(self.tokens()?.saturating_mul(100).saturating_add(window / 2).checked_div(window)?.min(100))
+    }
+
+    /// Subagents at work. One that is killed fires no hook, so none counts once the session rests.
+    pub fn subagents(&self) -> usize {
+        let busy = matches!(self.state, State::Running | State::Waiting(_));
+        self.evidence.record.as_ref().filter(|_| busy).map_or(0, |record| record.subagents.len())
+    }
+
+    /// Shells and monitors that outlive the turn.
+    pub fn shells(&self) -> usize {
+        let counted = self.evidence.record.as_ref().map_or(0, |record| record.shells);
+        match self.evidence.status.as_ref().map(|status| status.activity) {
+            Some(Activity::AtRest { shell: true }) => counted.max(1),
+            Some(Activity::AtRest { shell: false }) => 0,
+            _ => counted,
+        }
+    }
+}
+
+impl Evidence {
+    /// The session's own directory.
+    pub fn cwd(&self) -> &str {
+        self.status.as_ref().map_or(&self.origin.cwd, |status| &status.cwd)
+    }
+
+    /// The transcript, if a hook has said where it is.
+    pub fn transcript(&self) -> Option<PathBuf> {
+        self.record.as_ref()?.facts.transcript.clone()
+    }
+}

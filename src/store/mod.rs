@@ -1,0 +1,136 @@
+//! The state directory. Everything in it is private, versioned and replaced atomically.
+
+mod log;
+mod records;
+
+use std::fs::{self, DirBuilder, OpenOptions};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use eyre::{Result, WrapErr, eyre};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::text::fingerprint;
+
+pub use records::{Key, read_record};
+
+/// The version of every format below.
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    root: PathBuf,
+}
+
+/// The envelope of each stored value.
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    data: T,
+}
+
+/// A kind of small value, stored one to a file under any name.
+pub trait Shelved: Serialize + DeserializeOwned {
+    const SHELF: &str;
+}
+
+/// A Claude Code config directory that a hook has been seen to use.
+#[derive(Serialize, Deserialize)]
+pub struct ConfigDir(pub PathBuf);
+
+impl Shelved for ConfigDir {
+    const SHELF: &str = "config-dirs";
+}
+
+impl Store {
+    pub fn open() -> Result<Self> {
+        Ok(Self { root: xdg_dir("XDG_STATE_HOME", ".local/state")? })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn get<T: Shelved>(&self, name: &str) -> Option<T> {
+        read(&self.place::<T>(name))
+    }
+
+    pub fn put<T: Shelved>(&self, name: &str, value: &T) -> Result<()> {
+        let path = self.place::<T>(name);
+        replace(&path, &encode(value)?).wrap_err_with(|| cannot_write(&path))
+    }
+
+    pub fn all<T: Shelved>(&self) -> Vec<T> {
+        let paths = fs::read_dir(self.root.join(T::SHELF)).into_iter().flatten().flatten().map(|entry| entry.path());
+        paths.filter(|path| is_json(path)).filter_map(|path| read(&path)).collect()
+    }
+
+    /// Fails if nothing can be written here.
+    pub fn probe(&self) -> Result<()> {
+        let path = self.sessions_dir().join("probe");
+        replace(&path, b"probe").and_then(|()| fs::remove_file(&path)).wrap_err_with(|| cannot_write(&self.root))
+    }
+
+    fn place<T: Shelved>(&self, name: &str) -> PathBuf {
+        self.root.join(T::SHELF).join(fingerprint(name)).with_extension("json")
+    }
+}
+
+/// cts's folder under an XDG base directory. macOS follows the same rule.
+fn xdg_dir(variable: &str, default: &str) -> Result<PathBuf> {
+    let chosen = std::env::var_os(variable).map(PathBuf::from).filter(|dir| dir.is_absolute());
+    let base = chosen.or_else(|| Some(dirs::home_dir()?.join(default)));
+    Ok(base.ok_or_else(|| eyre!("neither {variable} nor HOME is set"))?.join("cts"))
+}
+
+pub fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "json")
+}
+
+fn cannot_write(path: &Path) -> String {
+    tr!("could not write {}", "{} に書き込めません", path.display())
+}
+
+fn encode(data: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut bytes = serde_json::to_vec(&Versioned { version: VERSION, data })?;
+    bytes.push(b'\n');
+    Ok(bytes)
+}
+
+/// Nothing for damaged data, or for a version that this build does not know.
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let stored: Versioned<T> = serde_json::from_slice(bytes).ok()?;
+    (stored.version == VERSION).then_some(stored.data)
+}
+
+fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    decode(&fs::read(path).ok()?)
+}
+
+/// Runs `create`, and again after making the directory if that was missing.
+fn in_dir<T>(dir: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    match create() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
+            create()
+        }
+        result => result,
+    }
+}
+
+/// Opens a private file for reading and appending, creating it if need be.
+fn open(path: &Path) -> io::Result<fs::File> {
+    let dir = path.parent().unwrap_or(path);
+    in_dir(dir, || OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path))
+}
+
+/// Readers see the old bytes or the new, never a mixture.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let dir = path.parent().unwrap_or(path);
+    let mut file = in_dir(dir, || tempfile::NamedTempFile::new_in(dir))?;
+    file.write_all(bytes)?;
+    file.persist(path)?;
+    Ok(())
+}
