@@ -1,0 +1,83 @@
+//! Takes the user to a session.
+
+use std::io::IsTerminal;
+use std::os::unix::process::CommandExt;
+
+use eyre::{Result, WrapErr};
+
+use super::client::Trail;
+use super::{Client, window};
+use crate::live::mark_seen;
+use crate::roster::{Life, Rank, Row};
+use crate::session::Pane;
+use crate::store::Store;
+use crate::tmux::{self, Call, Colour, quote};
+use crate::view::home_relative;
+use crate::{claude, process};
+
+/// The pane in which to meet a session. A background job that has none gets a new window.
+pub fn pane_for(row: &Row, client: Option<&Client>) -> Result<Pane> {
+    let (cwd, pid) = (home_relative(row.cwd()), row.process().pid);
+    if row.evidence.life == Life::Alive && process::find(row.process()).is_none() {
+        refuse!("that session has ended", "そのセッションは終了しました");
+    }
+    match (row.pane(), row.job()) {
+        (Some(pane), _) => Ok(pane.clone()),
+        (None, Some(job)) => {
+            window::open(client, row.cwd(), &row.evidence.origin.config_dir, &claude::command::attach(job))
+        }
+        _ if row.pid().is_none() => refuse!(
+            "it runs in a container or on another machine, in {cwd}",
+            "コンテナか別のマシンの {cwd} で動いています"
+        ),
+        _ => refuse!("it runs outside tmux: pid {pid}, in {cwd}", "tmux の外で動いています (pid {pid}、{cwd})"),
+    }
+}
+
+/// Moves the client to the row. With no client, this terminal becomes one.
+pub fn to_row(store: &Store, client: Option<&Client>, row: &Row, rank: Option<Rank>) -> Result<()> {
+    let pane = pane_for(row, client)?;
+    to_pane(store, client, &pane, rank)?;
+    // A state directory that cannot be written must not undo a move that worked.
+    mark_seen(store, row).ok();
+    Ok(())
+}
+
+pub fn to_pane(store: &Store, client: Option<&Client>, pane: &Pane, rank: Option<Rank>) -> Result<()> {
+    let Some(client) = client else { return attach(pane) };
+    let id = pane.id.to_string();
+    if client.server == pane.server {
+        let switch = |target: &str| quote::words(["switch-client", "-c", &client.name, "-t", target]);
+        // A client's name stands for its tmux session, which it keeps if that holds the window.
+        let own = format!("{}:", client.name);
+        let holds_pane = format!("#{{m:*{id} *,#{{W:#{{P:#{{pane_id}} }}}}}}");
+        let command = ["if-shell", "-F", "-t", &own, &holds_pane, &switch(&format!("{own}.{id}")), &switch(&id)];
+        Call::to(&client.server).then(command).run()?;
+    } else {
+        // Once detached, a client has no way back, so first make sure that the pane is there.
+        tmux::capture(pane, Colour::Drop)?;
+        let socket = pane.server.socket.to_string_lossy();
+        let attach = quote::words(["-u", "TMUX", "tmux", "-S", &socket, "attach-session", "-t", &id]);
+        Call::to(&client.server)
+            .then(["detach-client", "-t", &client.name, "-E", &format!("exec env {attach}")])
+            .run()?;
+    }
+    let from = Pane { server: client.server.clone(), id: client.pane };
+    if from != *pane {
+        store.put(&client.name, &Trail { from, to: pane.clone(), rank }).ok();
+    }
+    Ok(())
+}
+
+/// Replaces this process with a tmux client. It returns only on failure.
+fn attach(pane: &Pane) -> Result<()> {
+    if !std::io::stdin().is_terminal() {
+        refuse!(
+            "there is no terminal to attach; name a tmux client with --client",
+            "接続する端末がありません。--client で tmux クライアントを指定してください"
+        );
+    }
+    tmux::capture(pane, Colour::Drop)?;
+    let error = Call::to(&pane.server).then(["attach-session", "-t", &pane.id.to_string()]).command().exec();
+    Err(error).wrap_err_with(|| tr!("could not run tmux", "tmux を実行できません"))
+}

@@ -1,0 +1,112 @@
+//! The command line: its definition, and how each command's result reaches the user.
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use eyre::Result;
+
+use crate::cmd::{self, Caller};
+use crate::roster::Direction;
+use crate::session::PaneId;
+use crate::{text, tmux};
+
+/// Find the Claude Code session that needs you, and go there.
+///
+/// An ID is a session id, a unique prefix of one, or a pane id such as %7.
+#[derive(Parser)]
+#[command(name = "cts", version, after_help = "Example:\n  cts            open the picker")]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// The tmux client to move [default: the caller's]
+    #[arg(long, global = true, value_name = "NAME")]
+    client: Option<String>,
+    /// The pane in which a key was pressed. Marks a call from a key binding.
+    #[arg(long, global = true, hide = true)]
+    from: Option<PaneId>,
+    /// An option that the key binding carries, as name=value
+    #[arg(long, global = true, hide = true)]
+    look: Vec<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open the picker (the default)
+    #[command(after_help = "Example:\n  cts pick billing")]
+    Pick {
+        /// Start with this query
+        query: Vec<String>,
+    },
+    /// List the live sessions, waiting first
+    #[command(after_help = "Example:\n  cts list --json | jq -r '.[] | select(.state == \"waiting\") | .id'")]
+    List {
+        /// Print an array of rows, for scripts
+        #[arg(long)]
+        json: bool,
+    },
+    /// Go to the session that has waited longest; again for the next
+    #[command(after_help = "Example:\n  cts next")]
+    Next,
+    /// Walk the queue backwards
+    #[command(after_help = "Example:\n  cts prev")]
+    Prev,
+    /// Return to the pane that cts last took you from
+    #[command(after_help = "Example:\n  cts back")]
+    Back,
+    /// Go to a session
+    #[command(after_help = "Example:\n  cts jump 3f2a")]
+    Jump { id: String },
+    /// Check the installation, or explain one session's state
+    #[command(after_help = "Example:\n  cts doctor %7")]
+    Doctor { id: Option<String> },
+    /// Record a Claude Code hook event, given as JSON on stdin
+    #[command(after_help = "Example:\n  cts hook < event.json")]
+    Hook,
+    /// Bind the keys in the running tmux server
+    #[command(hide = true)]
+    Init,
+    /// Bring tmux up to date after a change
+    #[command(hide = true)]
+    Sync {
+        /// Panes that have just come into view
+        seen: Vec<PaneId>,
+    },
+}
+
+pub fn run() -> ExitCode {
+    let Cli { command, client, from, look } = Cli::parse();
+    let caller = Caller::new(client, from, look);
+    let Err(error) = dispatch(command.unwrap_or(Command::Pick { query: Vec::new() }), &caller) else {
+        return ExitCode::SUCCESS;
+    };
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let cause = text::one_line(&format!("{error:#}"));
+    // A key has no terminal, and a popup closes. The message line stays until the next key.
+    let server = tmux::here().filter(|_| caller.is_key());
+    if server.is_some_and(|server| tmux::message(&server, caller.name(), &cause, 0).is_ok()) {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("cts: {cause}");
+    ExitCode::FAILURE
+}
+
+fn dispatch(command: Command, caller: &Caller) -> Result<()> {
+    match command {
+        Command::Pick { query } => cmd::pick::run(caller, &query.join(" ")),
+        Command::List { json } => cmd::list::run(caller, json),
+        Command::Next => cmd::travel::step(caller, Direction::Next),
+        Command::Prev => cmd::travel::step(caller, Direction::Previous),
+        Command::Back => cmd::travel::back(caller),
+        Command::Jump { id } => cmd::travel::jump(caller, &id),
+        Command::Doctor { id } => cmd::doctor::run(caller, id.as_deref()),
+        Command::Hook => {
+            cmd::hook::run();
+            Ok(())
+        }
+        Command::Init => cmd::init::run(),
+        Command::Sync { seen } => cmd::sync::run(&seen),
+    }
+}

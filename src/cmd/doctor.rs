@@ -1,0 +1,3 @@
+pub fn run(_: &super::Caller, _: Option<&str>) -> eyre::Result<()> {
+    Ok(())
+}

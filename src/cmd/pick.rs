@@ -1,0 +1,24 @@
+//! `cts pick`
+
+use std::io::{IsTerminal, stdin, stdout};
+
+use eyre::Result;
+
+use super::Caller;
+use crate::action::jump;
+use crate::live::Live;
+use crate::{picker, tmux};
+
+pub fn run(caller: &Caller, query: &str) -> Result<()> {
+    if !(stdin().is_terminal() && stdout().is_terminal()) {
+        caller.options();
+        refuse!("the picker needs a terminal; use cts list", "ピッカーには端末が必要です。cts list を使ってください");
+    }
+    let client = caller.client()?;
+    let live = Live::new(client.as_ref().map(|client| client.server.clone()).or_else(tmux::nearest))?;
+    let store = live.store.clone();
+    match picker::run(live, client, caller.theme(), query)? {
+        Some(pane) => jump::to_pane(&store, None, &pane, None),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,87 @@
+//! The terminal, while the picker has it.
+
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+
+use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
+use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute, queue};
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use ratatui::backend::CrosstermBackend;
+use ratatui::buffer::Buffer;
+use ratatui::{Frame, Terminal};
+
+pub struct Screen {
+    /// Each frame is gathered here and written at once, so the cursor is never seen mid-screen,
+    /// where an IME would follow it.
+    terminal: Terminal<CrosstermBackend<Gathered>>,
+    gathered: Gathered,
+    last: (Buffer, Option<ratatui::layout::Position>),
+    /// Whether keys were waiting when raw mode began.
+    pub typed_ahead: bool,
+}
+
+#[derive(Clone, Default)]
+struct Gathered(std::rc::Rc<std::cell::RefCell<Vec<u8>>>);
+
+impl Write for Gathered {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Screen {
+    pub fn enter() -> io::Result<Self> {
+        terminal::enable_raw_mode()?;
+        let typed_ahead = poll(&mut [PollFd::new(io::stdin().as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO)? > 0;
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            restore();
+            report(panic);
+        }));
+        // The theme sees to NO_COLOR. crossterm's own way of doing so resets bold and dim too.
+        crossterm::style::force_color_output(true);
+        let mut gathered = Gathered::default();
+        queue!(gathered, EnterAlternateScreen, EnableMouseCapture, EnableBracketedPaste)?;
+        let terminal = Terminal::new(CrosstermBackend::new(gathered.clone()))?;
+        Ok(Self { terminal, gathered, last: Default::default(), typed_ahead })
+    }
+
+    /// `render` returns where the cursor belongs. A frame like the last writes nothing.
+    pub fn draw(&mut self, render: impl FnOnce(&mut Frame) -> Option<ratatui::layout::Position>) -> io::Result<()> {
+        let mut cursor = None;
+        let frame = self.terminal.draw(|frame| {
+            cursor = render(frame);
+            cursor.inspect(|cursor| frame.set_cursor_position(*cursor));
+        })?;
+        let bytes = self.gathered.0.take();
+        if (frame.buffer, cursor) == (&self.last.0, self.last.1) {
+            return Ok(());
+        }
+        self.last = (frame.buffer.clone(), cursor);
+        let mut out = io::stdout().lock();
+        out.write_all(&bytes)?;
+        out.flush()
+    }
+
+    pub fn clear(&mut self) -> io::Result<()> {
+        self.last = Default::default();
+        // `Terminal::clear` would ask the terminal where its cursor is, and wait.
+        self.terminal.resize(self.terminal.size()?.into())
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+fn restore() {
+    execute!(io::stdout(), DisableBracketedPaste, DisableMouseCapture, LeaveAlternateScreen, cursor::Show).ok();
+    terminal::disable_raw_mode().ok();
+}

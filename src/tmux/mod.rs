@@ -1,0 +1,128 @@
+//! Calls to tmux. Each is one process, with a deadline, on a named server.
+
+pub mod options;
+pub mod quote;
+mod screen;
+mod survey;
+
+use std::io::{ErrorKind, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use eyre::{Result, WrapErr};
+
+use crate::process;
+use crate::session::Server;
+
+pub use screen::{Colour, capture};
+pub use survey::{IN_VIEW, PaneInfo, UNSEEN, survey};
+
+const PATIENCE: Duration = Duration::from_millis(1500);
+
+/// The server is there, but does not answer.
+#[derive(Debug)]
+pub struct Silent;
+
+impl std::error::Error for Silent {}
+
+impl std::fmt::Display for Silent {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&tr!(
+            "the tmux server does not answer; is it stopped?",
+            "tmux サーバーが応答しません。停止していませんか?"
+        ))
+    }
+}
+
+/// The server that this process runs under.
+pub fn here() -> Option<Server> {
+    Server::parse(&crate::env("TMUX")?)
+}
+
+/// The server that a bare `tmux` would reach.
+pub fn nearest() -> Option<Server> {
+    here().or_else(|| {
+        let folder = crate::env("TMUX_TMPDIR").unwrap_or_else(|| "/tmp".into());
+        let socket = std::fs::canonicalize(format!("{folder}/tmux-{}/default", nix::unistd::getuid())).ok()?;
+        let mut server = Server { socket, pid: 0 };
+        server.pid = Call::to(&server).then(["display-message", "-p", "#{pid}"]).run().ok()?.trim().parse().ok()?;
+        Some(server)
+    })
+}
+
+/// Commands for one run of `tmux`. A command that fails cancels those after it.
+pub struct Call<'a> {
+    server: &'a Server,
+    words: Vec<String>,
+    input: Option<&'a str>,
+}
+
+impl<'a> Call<'a> {
+    pub fn to(server: &'a Server) -> Self {
+        Self { server, words: Vec::new(), input: None }
+    }
+
+    pub fn then<S: AsRef<str>>(mut self, command: impl IntoIterator<Item = S>) -> Self {
+        if !self.words.is_empty() {
+            self.words.push(";".into());
+        }
+        self.words.extend(command.into_iter().map(|word| quote::argument(word.as_ref())));
+        self
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new("tmux");
+        // Without -u and a UTF-8 locale, tabs and all non-ASCII text come back as underscores.
+        command.arg("-u").arg("-S").arg(&self.server.socket).args(&self.words);
+        command
+    }
+
+    pub fn run(self) -> Result<String> {
+        if self.words.is_empty() {
+            return Ok(String::new());
+        }
+        if process::inspect(self.server.pid).is_some_and(|server| server.stopped) {
+            return Err(Silent.into());
+        }
+        // A socket, unlike a pipe, takes a timeout. The client hands its end to the server, so
+        // killing the client would not end a read.
+        let (mut ours, theirs) = UnixStream::pair()?;
+        ours.set_read_timeout(Some(PATIENCE))?;
+        ours.set_write_timeout(Some(PATIENCE))?;
+        let end = || theirs.try_clone().map(|end| Stdio::from(OwnedFd::from(end)));
+        let stdin = if self.input.is_some() { end()? } else { Stdio::null() };
+        let spawned = self.command().stdin(stdin).stdout(end()?).stderr(end()?).spawn();
+        let mut child = spawned.wrap_err_with(|| tr!("could not run tmux", "tmux を実行できません"))?;
+        drop(theirs);
+        if let Some(input) = self.input {
+            ours.write_all(input.as_bytes()).and_then(|()| ours.shutdown(std::net::Shutdown::Write)).ok();
+        }
+        let mut bytes = Vec::new();
+        let read = ours.read_to_end(&mut bytes);
+        if read.is_err_and(|error| matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut)) {
+            child.kill()?;
+            child.wait()?;
+            return Err(Silent.into());
+        }
+        let output = String::from_utf8_lossy(&bytes).into_owned();
+        if !child.wait()?.success() {
+            eyre::bail!("tmux: {}", output.lines().last().unwrap_or("failed"));
+        }
+        Ok(output)
+    }
+}
+
+/// Shows text on a client's message line, for `millis` or, if that is 0, until a key is pressed.
+pub fn message(server: &Server, client: Option<&str>, text: &str, millis: u32) -> Result<()> {
+    let (text, millis) = (quote::message(&format!("cts: {text}")), millis.to_string());
+    let show = |client: &[&str]| {
+        Call::to(server).then([&["display-message", "-d", &millis], client, &[&text]].concat()).run().map(drop)
+    };
+    match client {
+        // tmux 3.2a refuses -c. Without it, tmux picks the client that was last used.
+        Some(client) => show(&["-c", client]).or_else(|_| show(&[])),
+        None => show(&[]),
+    }
+}

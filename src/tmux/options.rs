@@ -1,0 +1,127 @@
+//! The `@cts_*` options: their defaults, and what counts as a good value.
+
+use std::collections::BTreeMap;
+
+use eyre::Result;
+use ratatui::style::Color;
+
+use super::Call;
+use crate::lang::Lang;
+use crate::session::Server;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    /// tmux is the judge of key names, when they are bound.
+    Keys,
+    Size,
+    Colour,
+    Lang,
+    Text,
+}
+
+const OPTIONS: [(&str, Kind, &str); 14] = [
+    ("popup_key", Kind::Keys, "B"),
+    ("next_key", Kind::Keys, "C-n"),
+    ("prev_key", Kind::Keys, "C-p"),
+    ("back_key", Kind::Keys, "C-^"),
+    ("popup_width", Kind::Size, "90%"),
+    ("popup_height", Kind::Size, "80%"),
+    ("color_waiting", Kind::Colour, "yellow"),
+    ("color_failed", Kind::Colour, "red"),
+    ("color_done", Kind::Colour, "green"),
+    ("color_running", Kind::Colour, "blue"),
+    ("color_muted", Kind::Colour, ""),
+    ("color_accent", Kind::Colour, "magenta"),
+    ("lang", Kind::Lang, ""),
+    ("claude_command", Kind::Text, "claude"),
+];
+
+impl Kind {
+    /// The value in its one spelling, or else what a good value looks like.
+    fn check(self, value: &str) -> Result<String, &'static str> {
+        let tight = value.replace(' ', "").to_lowercase();
+        let good = |good: bool, examples| if good { Ok(tight.clone()) } else { Err(examples) };
+        match self {
+            Self::Keys | Self::Text => Ok(value.to_owned()),
+            Self::Size => {
+                let (digits, most) = tight.strip_suffix('%').map_or((tight.as_str(), 9999), |digits| (digits, 100));
+                good(digits.parse().is_ok_and(|n: u32| (10..=most).contains(&n)), "10% .. 100%, 120")
+            }
+            Self::Colour => good(colour(&tight).is_some(), "red, brightblue, colour208, #ff8800"),
+            Self::Lang => value.parse().map(|lang: Lang| format!("{lang:?}").to_lowercase()).map_err(|()| "en, ja"),
+        }
+    }
+}
+
+/// A colour as tmux spells it.
+fn colour(name: &str) -> Option<Color> {
+    match name {
+        "default" | "terminal" => Some(Color::Reset),
+        "white" => Some(Color::Gray),
+        _ => name.trim_start_matches("colour").trim_start_matches("color").parse().ok(),
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    set: BTreeMap<&'static str, String>,
+    /// One line for each value that was refused.
+    pub complaints: Vec<String>,
+}
+
+impl Options {
+    pub fn read(server: &Server) -> Result<Self> {
+        let format = OPTIONS.map(|(name, ..)| format!("{name}=#{{@cts_{name}}}")).join("\n");
+        let output = Call::to(server).then(["display-message", "-p", &format]).run()?;
+        Ok(Self::parse(output.lines()))
+    }
+
+    /// Takes `name=value` pairs, and adopts the language that they choose.
+    pub fn parse<'a>(pairs: impl IntoIterator<Item = &'a str>) -> Self {
+        let given: BTreeMap<_, _> = pairs.into_iter().filter_map(|pair| pair.split_once('=')).collect();
+        if let Some(lang) = given.get("lang").and_then(|lang| lang.trim().parse::<Lang>().ok()) {
+            lang.adopt();
+        }
+        let mut options = Self::default();
+        for (name, kind, _) in OPTIONS {
+            let Some(value) = given.get(name).map(|value| value.trim()).filter(|value| !value.is_empty()) else {
+                continue;
+            };
+            match kind.check(value) {
+                Ok(value) => drop(options.set.insert(name, value)),
+                Err(examples) => options.complaints.push(complaint(name, value, examples)),
+            }
+        }
+        options
+    }
+
+    pub fn get(&self, name: &str) -> &str {
+        self.set.get(name).map_or_else(|| Self::default_of(name), String::as_str)
+    }
+
+    pub fn default_of(name: &str) -> &'static str {
+        OPTIONS.iter().find(|option| option.0 == name).map_or("", |option| option.2)
+    }
+
+    pub fn keys(&self, name: &str) -> Vec<&str> {
+        let off = |key: &&str| ["off", "none"].iter().any(|off| key.eq_ignore_ascii_case(off));
+        self.get(name).split_whitespace().filter(|key| !off(key)).collect()
+    }
+
+    pub fn colour(&self, role: &str) -> Option<Color> {
+        colour(self.get(&format!("color_{role}")))
+    }
+
+    /// The pairs that decide how cts looks. A key binding carries them, which spares it a call.
+    pub fn looks(&self) -> impl Iterator<Item = String> {
+        let looks = self.set.iter().filter(|(name, _)| name.starts_with("color_") || **name == "lang");
+        looks.map(|(name, value)| format!("{name}={value}"))
+    }
+}
+
+pub fn complaint(name: &str, value: &str, examples: &str) -> String {
+    tr!(
+        "@cts_{name}: \"{value}\" is not valid (try {examples}); using the default",
+        "@cts_{name}: \"{value}\" は無効です (例: {examples})。既定値を使います"
+    )
+}

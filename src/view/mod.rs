@@ -1,0 +1,15 @@
+//! Rows as text: pure functions from a roster and a width to styled lines.
+
+pub mod chat;
+mod columns;
+pub mod json;
+pub mod print;
+mod row;
+pub mod screen;
+mod theme;
+mod words;
+
+pub use columns::Columns;
+pub use row::{Cells, Field};
+pub use theme::Theme;
+pub use words::{age, counts, home_relative, location, state_word, whereabouts};

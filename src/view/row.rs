@@ -1,0 +1,113 @@
+//! The text of a row, field by field. What is searched is what is shown.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::{location, state_word};
+use crate::roster::{Row, Rule};
+use crate::session::State;
+use crate::text::one_line;
+
+/// The columns, in the order in which they are searched. Hidden words follow them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Project,
+    Title,
+    Branch,
+    Detail,
+    Location,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cells {
+    pub state: State,
+    pub since: Timestamp,
+    /// Tells the row from another that looks the same.
+    pub tag: String,
+    pub(super) texts: [String; 6],
+}
+
+impl Cells {
+    pub fn of(rows: &[Row]) -> Vec<Self> {
+        let projects = projects(rows.iter().map(Row::cwd));
+        rows.iter().map(|row| Self::new(row, projects[row.cwd()].clone())).collect()
+    }
+
+    fn new(row: &Row, project: String) -> Self {
+        let line = |text: Option<&str>| text.map(one_line).unwrap_or_default();
+        let window = row.place().map(|place| place.window_name.as_str());
+        let unshown_prompt = row.name().and(row.prompt());
+        let hidden = [line(window), line(unshown_prompt), row.state.name().into(), state_word(row.state)];
+        Self {
+            state: row.state,
+            since: row.since,
+            tag: row.pane().map_or_else(|| row.id().short().to_owned(), |pane| pane.id.to_string()),
+            texts: [
+                project,
+                line(row.name().or(row.prompt())),
+                line(row.evidence.branch.as_deref()),
+                detail(row),
+                location(row).unwrap_or_default(),
+                hidden.join(" "),
+            ],
+        }
+    }
+
+    pub fn text(&self, field: Field) -> &str {
+        &self.texts[field as usize]
+    }
+
+    /// All the fields, a space apart.
+    pub fn haystack(&self) -> String {
+        self.texts.join(" ")
+    }
+
+    /// Where a field begins in the haystack, in characters.
+    pub(super) fn offset(&self, field: Field) -> usize {
+        self.texts[..field as usize].iter().map(|text| text.chars().count() + 1).sum()
+    }
+}
+
+fn detail(row: &Row) -> String {
+    let badges = [
+        (row.rule == Rule::Suspended).then(|| tr!("[suspended]", "[一時停止]")),
+        match row.subagents() {
+            0 => None,
+            1 => Some(tr!("[1 agent]", "[エージェント 1]")),
+            n => Some(tr!("[{n} agents]", "[エージェント {n}]")),
+        },
+        match row.shells() {
+            0 => None,
+            1 => Some(tr!("[1 shell]", "[シェル 1]")),
+            n => Some(tr!("[{n} shells]", "[シェル {n}]")),
+        },
+    ];
+    let words = row.detail.as_deref().map(one_line).or_else(|| row.state.reason().map(|_| state_word(row.state)));
+    let mut parts: Vec<_> = badges.into_iter().flatten().collect();
+    // A request matters more than a count, and the end of a line is the first to be cut.
+    let at = if row.state.reason().is_some() { 0 } else { parts.len() };
+    parts.splice(at..at, words);
+    parts.join(" ")
+}
+
+/// Names each directory by its last component. Those that share it get the nearest parent that
+/// sets them apart.
+pub(super) fn projects<'a>(dirs: impl Iterator<Item = &'a str>) -> HashMap<&'a str, String> {
+    let parts = |dir: &'a str| Path::new(dir).iter().rev().filter_map(|part| part.to_str());
+    let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+    for dir in dirs {
+        by_name.entry(parts(dir).next().unwrap_or("?")).or_default().push(dir);
+    }
+    let mut labels = HashMap::new();
+    for (name, dirs) in by_name {
+        let shared = |dir| parts(dir).zip(parts(dirs[0])).take_while(|(a, b)| a == b).count();
+        let depth = dirs.iter().filter(|dir| **dir != dirs[0]).map(|dir| shared(dir)).min();
+        for dir in &dirs {
+            let parent = depth.and_then(|depth| parts(dir).nth(depth));
+            labels.insert(*dir, one_line(&parent.map_or_else(|| name.to_owned(), |p| format!("{p}/{name}"))));
+        }
+    }
+    labels
+}

@@ -1,0 +1,58 @@
+//! Marks and colours. The defaults are the terminal's own, so they suit dark and light alike.
+
+use ratatui::style::Style;
+
+use crate::session::State;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Theme {
+    waiting: Style,
+    failed: Style,
+    done: Style,
+    running: Style,
+    pub muted: Style,
+    pub accent: Style,
+    /// False under `NO_COLOR`.
+    pub coloured: bool,
+}
+
+impl Theme {
+    pub fn new(colour_of: impl Fn(&str) -> Option<ratatui::style::Color>, coloured: bool) -> Self {
+        let style = |role| colour_of(role).filter(|_| coloured).map(|colour| Style::new().fg(colour));
+        Self {
+            waiting: style("waiting").unwrap_or_default().bold(),
+            failed: style("failed").unwrap_or_default().bold(),
+            done: style("done").unwrap_or_default(),
+            running: style("running").unwrap_or_default(),
+            // Bright black, the usual choice, is the background itself in some palettes.
+            muted: style("muted").unwrap_or(Style::new().dim()),
+            accent: style("accent").unwrap_or_default(),
+            coloured,
+        }
+    }
+
+    pub fn state(&self, state: State) -> Style {
+        match state {
+            State::Waiting(_) => self.waiting,
+            State::Failed => self.failed,
+            State::Done => self.done,
+            State::Running => self.running,
+            State::Idle => self.muted,
+        }
+    }
+
+    /// For the letters that a query matched.
+    pub fn matched(&self) -> Style {
+        self.accent.bold().underlined().not_dim()
+    }
+}
+
+pub fn mark(state: State) -> &'static str {
+    match state {
+        State::Waiting(_) => "◆",
+        State::Failed => "✗",
+        State::Done => "✓",
+        State::Running => "⠹",
+        State::Idle => "○",
+    }
+}
