@@ -4,6 +4,7 @@ mod call;
 pub mod command;
 pub mod hook;
 mod json;
+pub mod plugin;
 pub mod screen;
 pub mod status;
 pub mod transcript;
@@ -11,6 +12,9 @@ pub mod transcript;
 use std::path::PathBuf;
 
 use crate::session::Mode;
+
+/// The oldest and the newest client that the live tests have run against.
+pub const VERSIONS_TRIED: [&str; 2] = ["2.1.235", "2.1.358"];
 
 /// How much is kept of a prompt, and of any other text, in bytes.
 const PROMPT_BYTES: usize = 1000;

@@ -84,6 +84,17 @@ pub enum Stage {
     Interrupted,
 }
 
+impl Stage {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Working => "working",
+            Self::Done { .. } => "done",
+            Self::Failed { .. } => "failed",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}
+
 /// How a session meets its user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

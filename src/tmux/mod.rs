@@ -1,5 +1,6 @@
 //! Calls to tmux. Each is one process, with a deadline, on a named server.
 
+pub mod bindings;
 pub mod options;
 pub mod quote;
 mod screen;

@@ -13,7 +13,7 @@ from steps import (
 
 @scenario
 def moved_to_background(s: Stage) -> None:
-    """One row: not the parked process, nor the spare. It has the pane only while that shows it."""
+    """One row: not the parked process, nor the spare. It has the pane while that shows or lists it."""
     s.script("kw-go", use(bash("./ask a")), END)
     c = s.start()
     one_turn(s, c)
@@ -30,7 +30,7 @@ def moved_to_background(s: Stage) -> None:
     s.began("a")
     c.keys("Left")
     c.see("enter to return")
-    s.expect("running", of=job)
+    s.expect("running", of=job, pane=c)
     c.close()
     c.becomes("dead")
     s.expect("running", of=job)

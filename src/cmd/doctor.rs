@@ -1,3 +1,0 @@
-pub fn run(_: &super::Caller, _: Option<&str>) -> eyre::Result<()> {
-    Ok(())
-}

@@ -1,0 +1,87 @@
+//! cts's keys and hooks in a tmux server.
+
+use eyre::Result;
+
+use super::options::{Options, complaint};
+use super::{Call, IN_VIEW, UNSEEN, quote};
+use crate::session::Server;
+
+pub struct Key {
+    pub option: &'static str,
+    verb: &'static str,
+    pub note: &'static str,
+}
+
+pub const KEYS: [Key; 4] = [
+    Key { option: "popup_key", verb: "pick", note: "picker" },
+    Key { option: "next_key", verb: "next", note: "next" },
+    Key { option: "prev_key", verb: "prev", note: "previous" },
+    Key { option: "back_key", verb: "back", note: "back" },
+];
+
+/// Begins the note of each of our bindings, by which they are found again.
+const NOTE: &str = "cts: ";
+/// tmux hooks are arrays. This slot is ours, and the user's hooks keep theirs.
+pub const SLOT: u32 = 4207;
+/// The tmux hooks after which another pane may be in view.
+const MOVES: [&str; 5] = [
+    "client-attached",
+    "client-session-changed",
+    "session-window-changed",
+    "window-pane-changed",
+    "window-layout-changed",
+];
+
+/// The prefix keys that are bound to cts, each with its note.
+pub fn bound(server: &Server) -> Result<Vec<(String, String)>> {
+    let listed = Call::to(server).then(["list-keys", "-N", "-P", "", "-T", "prefix"]).run()?;
+    let ours = listed.lines().filter_map(|line| line.split_once(&format!(" {NOTE}")));
+    Ok(ours.map(|(key, note)| (key.trim().to_owned(), note.to_owned())).collect())
+}
+
+/// Binds the keys in place of those of an earlier load, and returns a complaint for each bad option.
+pub fn bind(server: &Server, cts: &str, options: &Options) -> Result<Vec<String>> {
+    let earlier = bound(server).unwrap_or_default();
+    earlier.iter().fold(Call::to(server), |call, (key, _)| call.then(["unbind-key", "--", key])).run()?;
+    let mut complaints = Vec::new();
+    for key in &KEYS {
+        let (note, command) = (format!("{NOTE}{}", key.note), command(cts, key.verb, options));
+        let bind = |name: &str| {
+            let bind = ["bind-key", "-N", &note, "--", name];
+            Call::to(server).then(bind.into_iter().chain(command.iter().map(String::as_str))).run()
+        };
+        let bad: Vec<_> = options.keys(key.option).into_iter().filter(|name| bind(name).is_err()).collect();
+        if !bad.is_empty() {
+            complaints.push(complaint(key.option, &bad.join(" "), "B, C-n, M-b, F5, off"));
+            bind(Options::default_of(key.option))?;
+        }
+    }
+    Ok(complaints)
+}
+
+fn command(cts: &str, verb: &str, options: &Options) -> Vec<String> {
+    let looks: Vec<_> = options.looks().map(|look| format!("--look={look}")).collect();
+    let words = quote::words([cts, verb].into_iter().chain(looks.iter().map(String::as_str)));
+    let call = format!("{} '--client=#{{client_name}}' '--from=#{{pane_id}}'", quote::format(&words));
+    if verb != "pick" {
+        return vec!["run-shell".into(), format!("exec {call}")];
+    }
+    // A popup larger than the client does not open, and a control-mode client shows none at all.
+    let size = |option, limit| match options.get(option) {
+        percent if percent.ends_with('%') => percent.to_owned(),
+        cells => format!("#{{?#{{e|<:{cells},#{{{limit}}}}},{cells},100%}}"),
+    };
+    let (width, height) = (size("popup_width", "client_width"), size("popup_height", "client_height"));
+    let open = format!("#{{?client_control_mode,new-window -n cts,display-popup -EE -w '{width}' -h '{height}'}}");
+    // display-popup expands no formats in its command, but run-shell -C around it does, at no cost.
+    vec!["run-shell".into(), "-C".into(), format!("{open} {call}")]
+}
+
+/// Sets hooks that start cts only when a pane with an unseen turn is in view.
+pub fn watch_moves(server: &Server, cts: &str) -> Result<()> {
+    let arrived = format!("#{{P:#{{?#{{&&:#{{{UNSEEN}}},{IN_VIEW}}},#{{pane_id}} ,}}}}");
+    let sync = format!("{} sync {arrived} >/dev/null 2>&1 || true", quote::format(&quote::word(cts)));
+    let hook = quote::words(["if-shell", "-F", &arrived, &quote::words(["run-shell", "-b", &sync])]);
+    let set_hook = |call, name| Call::then(call, ["set-hook", "-g", &format!("{name}[{SLOT}]"), &hook]);
+    MOVES.into_iter().fold(Call::to(server), set_hook).run().map(drop)
+}
