@@ -1,0 +1,141 @@
+//! A scratch home, and commands that can see nothing else.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::{Launch, Run, Terminal, Tmux};
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+#[derive(Clone)]
+pub struct Sandbox {
+    root: PathBuf,
+    _cleanup: Arc<TempDir>,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        // Not TMPDIR, which on macOS leaves too little room in a socket's path.
+        let dir = tempfile::Builder::new().prefix("cts-").tempdir_in("/tmp").unwrap();
+        let sandbox = Self { root: dir.path().canonicalize().unwrap(), _cleanup: Arc::new(dir) };
+        sandbox.mkdir("");
+        sandbox.make_checkout(&sandbox.checkout());
+        sandbox
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.root.join("home")
+    }
+
+    pub fn state_dir(&self) -> PathBuf {
+        self.home().join(".local/state/cts")
+    }
+
+    pub fn checkout(&self) -> PathBuf {
+        self.root.join("checkout")
+    }
+
+    pub fn binary(&self) -> PathBuf {
+        self.checkout().join("target/release/cts")
+    }
+
+    /// Lays out a checkout whose release build is the binary under test.
+    pub fn make_checkout(&self, dir: &Path) {
+        let (built, binary) = (env!("CARGO_BIN_EXE_cts"), dir.join("target/release/cts"));
+        fs::create_dir_all(binary.parent().unwrap()).unwrap();
+        // A copy made by this process could be "text file busy", if another test forked meanwhile.
+        if fs::hard_link(built, &binary).is_err() {
+            self.command("cp").arg(built).arg(binary).run().success();
+        }
+        for name in ["plugin.tmux", "claude-plugin", ".claude-plugin"] {
+            symlink(repository().join(name), dir.join(name)).unwrap();
+        }
+    }
+
+    /// Makes a directory. A relative path is under the home.
+    pub fn mkdir(&self, path: impl AsRef<Path>) -> PathBuf {
+        let path = self.home().join(path);
+        fs::create_dir_all(&path).unwrap();
+        path
+    }
+
+    /// Writes a file and its directories. A relative path is under the home.
+    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.home().join(path);
+        self.mkdir(path.parent().unwrap());
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// A command whose environment has nothing of the user's but `PATH`.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().current_dir(self.home());
+        command.env("PATH", std::env::var_os("PATH").unwrap());
+        command.env("HOME", self.home()).env("TMUX_TMPDIR", &self.root);
+        command.envs([("LANG", "C.UTF-8"), ("SHELL", "/bin/sh"), ("TERM", "xterm-256color")]);
+        command
+    }
+
+    /// cts, outside tmux.
+    pub fn cts(&self, args: &[&str]) -> Command {
+        let mut command = self.command(self.binary());
+        command.args(args);
+        command
+    }
+
+    /// The rows of `cts list --json`.
+    #[track_caller]
+    pub fn rows(&self) -> Vec<Value> {
+        serde_json::from_str(&self.cts(&["list", "--json"]).run().success()).unwrap()
+    }
+
+    /// One field of every row.
+    #[track_caller]
+    pub fn column(&self, field: &str) -> Vec<Value> {
+        self.rows().iter().map(|row| row[field].clone()).collect()
+    }
+
+    /// The picker on a terminal of its own, outside tmux.
+    #[track_caller]
+    pub fn picker(&self, size: (u16, u16)) -> Terminal {
+        let picker = Terminal::open(&self.cts(&["pick"]), size);
+        picker.wait_for(" esc ");
+        picker
+    }
+
+    /// Starts a server without the plugin. The one named `default` is what a bare `tmux` reaches.
+    pub fn tmux(&self, name: &str) -> Tmux {
+        Tmux::start(self, name, &[])
+    }
+
+    /// Prepares a session that runs outside tmux.
+    pub fn launch<'a>(&'a self, name: &'a str) -> Launch<'a> {
+        Launch::new(self, None, name)
+    }
+
+    /// Whether `unshare` works here with these flags. If not, says that the test is skipped.
+    pub fn can_unshare(&self, flags: &[&str]) -> bool {
+        use std::io::Write;
+        let allowed = self.command("unshare").args(flags).arg("true").output().is_ok_and(|out| out.status.success());
+        if !allowed {
+            // Unlike `eprintln!`, this is not captured.
+            let test = std::thread::current().name().unwrap_or_default().to_owned();
+            writeln!(std::io::stderr(), "skipping {test}: namespaces are refused here").unwrap();
+        }
+        allowed
+    }
+}
