@@ -1,11 +1,13 @@
 //! The command line: its definition, and how each command's result reaches the user.
 
+use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 use eyre::Result;
 
+use crate::action::answer::Answer;
 use crate::cmd::{self, Caller};
 use crate::roster::Direction;
 use crate::session::PaneId;
@@ -57,12 +59,46 @@ enum Command {
     /// Go to a session
     #[command(after_help = "Example:\n  cts jump 3f2a")]
     Jump { id: String },
+    /// Allow the request that a session is waiting on, this once
+    #[command(after_help = "Example:\n  cts approve 3f2a --request 9c1d0e7b5a3f2468")]
+    Approve(Answering),
+    /// Refuse the request that a session is waiting on
+    #[command(after_help = "Example:\n  cts deny %7")]
+    Deny(Answering),
+    /// Submit a prompt to a session
+    #[command(after_help = "Examples:\n  cts send 3f2a 'run the tests again'\n  cts send %7 < prompt.md")]
+    Send {
+        id: String,
+        /// The prompt [default: stdin]
+        #[arg(allow_hyphen_values = true)]
+        text: Vec<String>,
+    },
+    /// End a session, or dismiss a deferred run
+    #[command(after_help = "Example:\n  cts kill 3f2a")]
+    Kill { id: String },
+    /// Take a finished turn out of the queue, or put it back
+    #[command(after_help = "Example:\n  cts mark 3f2a unread")]
+    Mark {
+        id: String,
+        #[arg(value_parser = ["read", "unread"])]
+        mark: String,
+    },
+    /// Run claude -p, holding each call that needs permission until you answer it
+    #[command(after_help = "Example:\n  cts run -- 'update the dependencies' --output-format json")]
+    Run {
+        /// Arguments for claude -p
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        claude_args: Vec<OsString>,
+    },
     /// Check the installation, or explain one session's state
     #[command(after_help = "Example:\n  cts doctor %7")]
     Doctor { id: Option<String> },
     /// Record a Claude Code hook event, given as JSON on stdin
     #[command(after_help = "Example:\n  cts hook < event.json")]
     Hook,
+    /// Hold a call of cts run until it is answered
+    #[command(hide = true)]
+    Gate,
     /// Bind the keys in the running tmux server
     #[command(hide = true)]
     Init,
@@ -72,6 +108,14 @@ enum Command {
         /// Panes that have just come into view
         seen: Vec<PaneId>,
     },
+}
+
+#[derive(Args)]
+struct Answering {
+    id: String,
+    /// Refuse unless the request is still this one, from cts list --json
+    #[arg(long, value_name = "TOKEN")]
+    request: Option<String>,
 }
 
 pub fn run() -> ExitCode {
@@ -101,6 +145,15 @@ fn dispatch(command: Command, caller: &Caller) -> Result<()> {
         Command::Prev => cmd::travel::step(caller, Direction::Previous),
         Command::Back => cmd::travel::back(caller),
         Command::Jump { id } => cmd::travel::jump(caller, &id),
+        Command::Approve(Answering { id, request }) => {
+            cmd::act::answer(caller, &id, request.as_deref(), Answer::Approve)
+        }
+        Command::Deny(Answering { id, request }) => cmd::act::answer(caller, &id, request.as_deref(), Answer::Deny),
+        Command::Send { id, text } => cmd::act::send(caller, &id, &text),
+        Command::Kill { id } => cmd::act::kill(caller, &id),
+        Command::Mark { id, mark } => cmd::act::mark(caller, &id, mark == "read"),
+        Command::Run { claude_args } => cmd::run::run(caller, &claude_args),
+        Command::Gate => cmd::gate::run(),
         Command::Doctor { id } => cmd::doctor::run(caller, id.as_deref()),
         Command::Hook => {
             cmd::hook::run();

@@ -1,5 +1,6 @@
 //! Foreign text made harmless, and measured in terminal cells.
 
+use unicode_segmentation::UnicodeSegmentation;
 use unicode_truncate::UnicodeTruncateStr;
 use unicode_width::UnicodeWidthStr;
 
@@ -27,6 +28,27 @@ pub fn lines(text: &str) -> impl Iterator<Item = String> {
     text.lines().map(|line| defused(&line.replace('\t', "    ")))
 }
 
+/// Without any white space, for comparing text however it was wrapped.
+pub fn squashed(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
+/// Breaks a line at the width exactly, keeping every space.
+pub fn chop(mut line: &str, width: usize) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    loop {
+        // A grapheme wider than the line still has to go somewhere.
+        let piece =
+            Some(line.unicode_truncate(width).0).filter(|piece| !piece.is_empty()).or(line.graphemes(true).next());
+        pieces.push(piece.unwrap_or(line));
+        line = &line[piece.map_or(0, str::len)..];
+        if line.is_empty() {
+            return pieces;
+        }
+    }
+}
+
+/// Breaks a line between words.
 pub fn wrap(line: &str, width: usize) -> Vec<String> {
     textwrap::wrap(line, width.max(2)).into_iter().map(Into::into).collect()
 }
@@ -94,7 +116,6 @@ pub fn fingerprint(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use unicode_segmentation::UnicodeSegmentation;
 
     use super::*;
 

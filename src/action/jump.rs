@@ -8,18 +8,23 @@ use eyre::{Result, WrapErr};
 use super::client::Trail;
 use super::{Client, window};
 use crate::live::mark_seen;
-use crate::roster::{Life, Rank, Row};
+use crate::roster::{Life, Rank, Row, Rule};
 use crate::session::Pane;
 use crate::store::Store;
-use crate::tmux::{self, Call, Colour, quote};
+use crate::tmux::{self, Call, quote};
 use crate::view::home_relative;
 use crate::{claude, process};
 
-/// The pane in which to meet a session. A background job that has none gets a new window.
+/// The pane in which to meet a session. A deferred run, and a background job that has no pane,
+/// get a new window.
 pub fn pane_for(row: &Row, client: Option<&Client>) -> Result<Pane> {
     let (cwd, pid) = (home_relative(row.cwd()), row.process().pid);
     if row.evidence.life == Life::Alive && process::find(row.process()).is_none() {
         refuse!("that session has ended", "そのセッションは終了しました");
+    }
+    if row.rule == Rule::Deferred {
+        let resume = claude::command::resume(row.id());
+        return window::open(client, row.cwd(), &row.evidence.origin.config_dir, &resume);
     }
     match (row.pane(), row.job()) {
         (Some(pane), _) => Ok(pane.clone()),
@@ -35,9 +40,13 @@ pub fn pane_for(row: &Row, client: Option<&Client>) -> Result<Pane> {
 }
 
 /// Moves the client to the row. With no client, this terminal becomes one.
-pub fn to_row(store: &Store, client: Option<&Client>, row: &Row, rank: Option<Rank>) -> Result<()> {
-    let pane = pane_for(row, client)?;
-    to_pane(store, client, &pane, rank)?;
+pub fn to_row(store: &Store, client: Option<&Client>, row: &Row) -> Result<()> {
+    visit(store, client, row, &pane_for(row, client)?, None)
+}
+
+/// Moves to a row's pane. `rank` is its position, if the queue led there.
+pub fn visit(store: &Store, client: Option<&Client>, row: &Row, pane: &Pane, rank: Option<Rank>) -> Result<()> {
+    to_pane(store, client, pane, rank)?;
     // A state directory that cannot be written must not undo a move that worked.
     mark_seen(store, row).ok();
     Ok(())
@@ -55,7 +64,7 @@ pub fn to_pane(store: &Store, client: Option<&Client>, pane: &Pane, rank: Option
         Call::to(&client.server).then(command).run()?;
     } else {
         // Once detached, a client has no way back, so first make sure that the pane is there.
-        tmux::capture(pane, Colour::Drop)?;
+        tmux::capture(pane)?;
         let socket = pane.server.socket.to_string_lossy();
         let attach = quote::words(["-u", "TMUX", "tmux", "-S", &socket, "attach-session", "-t", &id]);
         Call::to(&client.server)
@@ -77,7 +86,7 @@ fn attach(pane: &Pane) -> Result<()> {
             "接続する端末がありません。--client で tmux クライアントを指定してください"
         );
     }
-    tmux::capture(pane, Colour::Drop)?;
+    tmux::capture(pane)?;
     let error = Call::to(&pane.server).then(["attach-session", "-t", &pane.id.to_string()]).command().exec();
     Err(error).wrap_err_with(|| tr!("could not run tmux", "tmux を実行できません"))
 }

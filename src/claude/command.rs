@@ -1,5 +1,7 @@
 //! The client's command line.
 
+use crate::session::SessionId;
+
 /// What a client that has no session of its own is there for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -24,4 +26,8 @@ pub fn role(argv: &[String]) -> Option<Role> {
 
 pub fn attach(job: &str) -> [&str; 2] {
     ["attach", job]
+}
+
+pub fn resume(id: &SessionId) -> [&str; 2] {
+    ["--resume", id.as_str()]
 }

@@ -3,10 +3,10 @@
 use eyre::{Result, WrapErr, eyre};
 use jiff::Timestamp;
 
-use super::call::{self, Call};
+use super::call;
 use super::json::Object;
 use super::transcript::typed_prompt;
-use crate::session::{Agent, Background, Change, Event, Facts, Mode, Reason, SessionId, Stage};
+use crate::session::{Agent, Background, Call, Change, Event, Facts, Mode, Reason, Request, SessionId, Stage};
 use crate::text::fingerprint;
 
 pub struct Payload {
@@ -15,6 +15,8 @@ pub struct Payload {
     pub cwd: Option<String>,
     pub moment: Moment,
     pub event: Event,
+    /// The whole of the call that the event asks about.
+    pub call: Option<Call>,
 }
 
 /// Where an event falls in the life of a session.
@@ -52,8 +54,9 @@ impl Payload {
             _ => Moment::Middle,
         };
         let change = change(&name, &payload, at, agent.clone()).unwrap_or(Change::Present);
+        let call = change.request().and_then(|_| call::read(&payload, "tool_name", "tool_input"));
         let event = Event { at, turn_id: payload.excerpt("prompt_id"), agent, facts, change };
-        Ok(Self { id, cwd: payload.text("cwd").filter(|path| is_path(path)), moment, event })
+        Ok(Self { id, cwd: payload.text("cwd").filter(|path| is_path(path)), moment, event, call })
     }
 }
 
@@ -62,23 +65,23 @@ fn is_path(text: &str) -> bool {
 }
 
 fn change(name: &str, payload: &Object, at: Timestamp, agent: Option<Agent>) -> Option<Change> {
-    let call = || Call::read(payload, "tool_name", "tool_input");
+    let call = || call::read(payload, "tool_name", "tool_input");
     let words = || payload.excerpt("last_assistant_message");
     let ended = |stage| Change::TurnEnded { stage, background: background(payload) };
     Some(match name {
         "UserPromptSubmit" => Change::Prompted { text: payload.text("prompt").and_then(|p| typed_prompt(&p)) },
-        "PreToolUse" => Change::CallBegan { summary: call()?.summary() },
-        "PostToolUse" | "PostToolUseFailure" => Change::CallEnded { summary: call()?.summary() },
+        "PreToolUse" => Change::CallBegan { summary: call::summary(&call()?) },
+        "PostToolUse" | "PostToolUseFailure" => Change::CallEnded { summary: call::summary(&call()?) },
         "PostToolBatch" => Change::BatchEnded,
         "PermissionRequest" => {
-            let unnamed = Call { tool: "Tool".into(), input: "{}" };
-            Change::Asked(call().unwrap_or(unnamed).request(at, agent))
+            let unnamed = Call { tool: "Tool".into(), input: "{}".into() };
+            Change::Asked(call::request(&call().unwrap_or(unnamed), at, agent))
         }
         "Elicitation" => {
             let parts = ["mcp_server_name", "message"].into_iter().filter_map(|key| payload.excerpt(key));
             let summary = parts.collect::<Vec<_>>().join(": ");
             let subject = fingerprint(&summary);
-            Change::Asked(call::request(at, Reason::Elicitation, summary, subject, agent))
+            Change::Asked(Request::new(at, Reason::Elicitation, summary, subject, agent))
         }
         "ElicitationResult" => Change::FormClosed,
         "Stop" => ended(Stage::Done { words: words() }),

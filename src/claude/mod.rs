@@ -1,7 +1,9 @@
 //! All that knows Claude Code: its hooks, its files, its screens and its command line.
 
-mod call;
+pub mod call;
 pub mod command;
+pub mod dialog;
+pub mod gate;
 pub mod hook;
 mod json;
 pub mod plugin;

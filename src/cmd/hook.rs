@@ -1,15 +1,16 @@
 //! `cts hook`: records one event. It prints nothing, never fails and never waits for tmux.
 
 use std::io::{self, IsTerminal, Read};
+use std::path::PathBuf;
 
 use eyre::{OptionExt, Result, bail};
 use jiff::Timestamp;
 
 use crate::claude::hook::{Caller, Moment, Payload};
-use crate::claude::{self, transcript};
-use crate::session::{Change, Mode, Origin, Pane, Process};
+use crate::claude::transcript::{self, Deferral};
+use crate::session::{Change, Event, Mode, Origin, Pane, Process};
 use crate::store::{ConfigDir, Key, Store};
-use crate::{env, live, process};
+use crate::{claude, env, live, process};
 
 /// The largest real payloads, tool results with images, are a few megabytes.
 const LIMIT_MIB: u64 = 64;
@@ -33,40 +34,83 @@ fn log(error: &str) {
     }
 }
 
+/// An event, and the record that it is for.
+pub(super) struct Arrival {
+    pub store: Store,
+    pub key: Key,
+    pub payload: Payload,
+    caller: Caller,
+    pid: i32,
+    config_dir: PathBuf,
+}
+
 fn record() -> Result<()> {
-    let now = Timestamp::now();
-    let bytes = read_payload()?;
-    let Payload { id, cwd, moment, mut event } = Payload::parse(&String::from_utf8_lossy(&bytes), now)?;
-    let (store, caller) = (Store::open()?, Caller::read(env));
-    let pid = caller.pid.unwrap_or_else(|| nix::unistd::getppid().as_raw());
-    let config_dir = claude::config_dir().ok_or_eyre("HOME is not set")?;
-    let key = Key::new(&id, pid);
-    match moment {
-        Moment::Start => store.remove_deferred(&id),
+    let mut arrival = Arrival::read()?;
+    match arrival.payload.moment {
+        Moment::Start => arrival.store.remove_deferred(&arrival.payload.id),
         Moment::Middle => {}
-        Moment::End => {
-            let transcript = event.facts.transcript.as_deref().filter(|_| caller.mode == Mode::Headless);
-            let Some(request) = transcript.and_then(transcript::deferred_call) else {
-                store.remove(&key);
-                return Ok(());
-            };
-            event.change = Change::Deferred(request);
-        }
+        Moment::End => return arrival.end(),
     }
-    let ends_turn = matches!(event.change, Change::TurnEnded { .. });
-    store.update(&key, event, || -> Origin {
-        if Some(&config_dir) != claude::default_config_dir().as_ref() {
-            store.put(&config_dir.to_string_lossy(), &ConfigDir(config_dir.clone())).ok();
+    arrival.record(arrival.payload.event.change.clone())
+}
+
+impl Arrival {
+    pub fn read() -> Result<Self> {
+        let now = Timestamp::now();
+        let payload = Payload::parse(&String::from_utf8_lossy(&read_payload()?), now)?;
+        let caller = Caller::read(env);
+        let pid = caller.pid.unwrap_or_else(|| nix::unistd::getppid().as_raw());
+        let config_dir = claude::config_dir().ok_or_eyre("HOME is not set")?;
+        Ok(Self { store: Store::open()?, key: Key::new(&payload.id, pid), payload, caller, pid, config_dir })
+    }
+
+    pub fn record(&self, change: Change) -> Result<()> {
+        let ends_turn = matches!(change, Change::TurnEnded { .. });
+        let kept = match change.request().zip(self.payload.call.as_ref()) {
+            Some((request, call)) => self.store.put_call(&self.key, &request.token, call),
+            None => Ok(()),
+        };
+        self.store.update(&self.key, Event { change, ..self.payload.event.clone() }, || self.origin())?;
+        if ends_turn {
+            process::detach(&["sync"])?;
         }
-        let process = process::inspect(pid).map_or(Process { pid, start: 0 }, |info| info.process);
+        kept
+    }
+
+    fn origin(&self) -> Origin {
+        let Self { pid, caller, payload, config_dir, .. } = self;
+        if Some(config_dir) != claude::default_config_dir().as_ref() {
+            self.store.put(&config_dir.to_string_lossy(), &ConfigDir(config_dir.clone())).ok();
+        }
+        let process = process::inspect(*pid).map_or(Process { pid: *pid, start: 0 }, |info| info.process);
         // Later in a session, the payload's directory follows tools and subagents around.
-        let cwd = if moment == Moment::Start { cwd.or(caller.project_dir) } else { caller.project_dir.or(cwd) };
-        live::origin(id, process, Pane::named_by(env), caller.mode, config_dir, cwd.unwrap_or_default())
-    })?;
-    if ends_turn {
-        process::detach(&["sync"])?;
+        let at_start = payload.cwd.as_ref().filter(|_| payload.moment == Moment::Start);
+        let cwd = at_start.or(caller.project_dir.as_ref()).or(payload.cwd.as_ref()).cloned().unwrap_or_default();
+        live::origin(payload.id.clone(), process, Pane::named_by(env), caller.mode, config_dir.clone(), cwd)
     }
-    Ok(())
+
+    /// A session takes its record along, unless it is a headless run with a deferred call.
+    fn end(&mut self) -> Result<()> {
+        let began = self.store.record(&self.key).map_or(Timestamp::MIN, |record| record.origin.started);
+        let transcript = self.payload.event.facts.transcript.as_deref().filter(|_| self.caller.mode == Mode::Headless);
+        let Deferral { held, lost } = transcript.map(|path| transcript::deferral(path, began)).unwrap_or_default();
+        if !lost.is_empty() {
+            log(&format!(
+                "run {} lost a deferred call ({}); use cts run instead of defer, or pass --disallowedTools Agent,Task",
+                self.payload.id,
+                lost.join(", ")
+            ));
+        }
+        let Some((mut request, call)) = held else {
+            self.store.remove(&self.key);
+            return Ok(());
+        };
+        if !lost.is_empty() {
+            request.summary += &format!(" [{} more lost; use cts run]", lost.len());
+        }
+        self.payload.call = Some(call);
+        self.record(Change::Deferred(request))
+    }
 }
 
 fn read_payload() -> Result<Vec<u8>> {

@@ -1,10 +1,13 @@
 //! One file a command, and what they share: who is calling.
 
+pub mod act;
 pub mod doctor;
+pub mod gate;
 pub mod hook;
 pub mod init;
 pub mod list;
 pub mod pick;
+pub mod run;
 pub mod sync;
 pub mod travel;
 

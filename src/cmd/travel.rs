@@ -5,7 +5,7 @@ use eyre::Result;
 use super::Caller;
 use crate::action::{Client, jump};
 use crate::live::Live;
-use crate::roster::{Direction, Rank, Roster};
+use crate::roster::{Direction, Rank, Roster, Row};
 use crate::session::Server;
 use crate::store::Store;
 use crate::tmux;
@@ -15,15 +15,19 @@ pub fn step(caller: &Caller, direction: Direction) -> Result<()> {
     let mut live = Live::new(Some(client.server.clone()))?;
     let after = client.trail(&live.store).filter(|trail| trail.to.id == client.pane).and_then(|trail| trail.rank);
     let step = |roster: &Roster| roster.step(&client.server, Some(client.pane), after, direction).cloned();
+    // The queue only moves the client. It never starts anything, as opening a deferred run would.
+    let visit = |row: &Row, store: &Store| {
+        row.pane().map_or(Ok(()), |pane| jump::visit(store, Some(&client), row, pane, Some(Rank::of(row))))
+    };
     // All that tmux could add comes after the requests, so the next request needs no survey.
     let certain = step(&live.glance()?)
         .filter(|row| direction == Direction::Next && Rank::of(row).is_request() && Some(Rank::of(row)) > after);
     let roster = match certain {
-        Some(row) => return jump::to_row(&live.store, Some(&client), &row, Some(Rank::of(&row))),
+        Some(row) => return visit(&row, &live.store),
         None => live.survey()?,
     };
     match step(&roster) {
-        Some(row) => jump::to_row(&live.store, Some(&client), &row, Some(Rank::of(&row))),
+        Some(row) => visit(&row, &live.store),
         None => tell(caller, &client, &nothing_queued(&roster, &client.server)),
     }
 }
@@ -53,7 +57,7 @@ pub fn back(caller: &Caller) -> Result<()> {
 
 pub fn jump(caller: &Caller, id: &str) -> Result<()> {
     let row = caller.row(id)?;
-    jump::to_row(&Store::open()?, caller.client()?.as_ref(), &row, None)
+    jump::to_row(&Store::open()?, caller.client()?.as_ref(), &row)
 }
 
 fn client_of(caller: &Caller) -> Result<Client> {

@@ -4,6 +4,7 @@ mod branch;
 mod files;
 mod origin;
 mod panes;
+mod requests;
 mod seen;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -23,6 +24,7 @@ use files::Files;
 use panes::Panes;
 
 pub use origin::origin;
+pub use requests::requests_shown;
 pub use seen::mark_seen;
 
 /// How long a session whose process cannot be checked stays listed without a sign of life.
@@ -140,6 +142,11 @@ impl Live {
         }
         self.tails.forget_unused();
         self.panes.locate(&mut sessions);
+        for session in &mut sessions {
+            session.held = requests::held(session);
+            session.on_screen =
+                self.surveyed.as_ref().and_then(|_| requests::on_screen(&self.store, session)).unwrap_or_default();
+        }
         Roster::new(sessions)
     }
 

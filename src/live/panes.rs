@@ -7,7 +7,7 @@ use crate::claude::{self, screen};
 use crate::process;
 use crate::roster::{Evidence, Life};
 use crate::session::{Mode, Pane, PaneId, Server, SessionId, Status};
-use crate::tmux::{self, Colour, PaneInfo};
+use crate::tmux::{self, PaneInfo};
 
 #[derive(Default)]
 pub struct Panes {
@@ -111,7 +111,7 @@ impl Panes {
 }
 
 fn starting(pane: &Pane, pid: i32) -> Option<Evidence> {
-    let question = screen::startup_dialog(&tmux::capture(pane, Colour::Drop).ok()?)?;
+    let question = screen::startup_dialog(&tmux::capture(pane).ok()?)?;
     let process = process::inspect(pid)?.process;
     let id = SessionId::provisional(pid);
     let mut origin =

@@ -10,8 +10,9 @@ use ratatui::widgets::Widget;
 use unicode_width::UnicodeWidthStr;
 
 use super::Picker;
+use super::mode::{Mode, split_at_cursor};
 use crate::roster::Row;
-use crate::text::{self, Fit, one_line};
+use crate::text;
 use crate::view::{self, Columns};
 
 /// From this width on, the preview goes beside the list.
@@ -27,16 +28,18 @@ pub struct Areas {
 }
 
 impl Areas {
-    fn new(area: Rect, rows: usize) -> Self {
+    fn new(area: Rect, rows: usize, footer: usize) -> Self {
         let (query, rest) = split(area, 1);
-        let (body, footer) = split(rest, rest.height.saturating_sub(1).max(1));
+        // The list keeps its size when the footer grows. The preview gives way.
+        let most = rest.height.saturating_sub(1) * 2 / 5;
+        let (body, footer) = split(rest, rest.height.saturating_sub(u16::try_from(footer).unwrap_or(u16::MAX)).max(1));
         let (list, side) = if area.width >= VERY_WIDE {
             let half = area.width / 2;
             (Rect { width: half - 1, ..body }, Rect { x: body.x + half, width: area.width - half, ..body })
-        } else if body.height < 7 {
+        } else if rest.height < 8 {
             split(body, body.height)
         } else {
-            split(body, u16::try_from(rows).unwrap_or(u16::MAX).min(body.height * 2 / 5).max(3))
+            split(body, u16::try_from(rows).unwrap_or(u16::MAX).min(most).max(3))
         };
         let (heading, preview) = split(side, 1);
         Self { query, list, heading, preview, footer }
@@ -56,7 +59,8 @@ fn draw_lines<'a>(lines: impl IntoIterator<Item = &'a Line<'a>>, area: Rect, buf
 impl Picker {
     /// Returns the place for the terminal's cursor.
     pub(super) fn draw(&mut self, frame: &mut Frame) -> Option<Position> {
-        self.areas = Areas::new(frame.area(), self.list.rows.len());
+        let (footer, in_footer) = self.footer(frame.area().width.into());
+        self.areas = Areas::new(frame.area(), self.list.rows.len(), footer.len());
         let (areas, buffer) = (self.areas, frame.buffer_mut());
         if self.list.rows.is_empty() {
             self.draw_advice(areas.list.union(areas.preview).inner(Margin::new(2, 1)), buffer);
@@ -65,10 +69,17 @@ impl Picker {
             self.heading(self.list.selected(), areas.heading.width.into()).render(areas.heading, buffer);
         }
         if let Some(row) = self.list.selected() {
-            draw_lines(self.preview.window(row, areas.preview.height.into()), areas.preview, buffer);
+            let (lines, more) = self.preview.window(row, areas.preview.height.into());
+            draw_lines(lines, areas.preview, buffer);
+            if more > 0 {
+                let more = tr!(" ↓ {more} more lines ", " ↓ あと {more} 行 ");
+                Line::from(Span::styled(more, self.theme.accent.bold())).right_aligned().render(areas.heading, buffer);
+            }
         }
-        self.draw_footer(areas.footer, buffer);
-        Some(self.draw_query(areas.query, buffer))
+        draw_lines(&footer, areas.footer, buffer);
+        let in_query = self.draw_query(areas.query, buffer);
+        let in_footer = in_footer.map(|at| Position::new(at.x, areas.footer.y + at.y));
+        in_footer.or(matches!(self.mode, Mode::Browse).then_some(in_query))
     }
 
     fn draw_query(&self, area: Rect, buffer: &mut Buffer) -> Position {
@@ -85,9 +96,7 @@ impl Picker {
             room -= counts.width();
             counts.right_aligned().render(area, buffer);
         }
-        let split =
-            self.query.value().char_indices().nth(self.query.cursor()).map_or(self.query.value().len(), |(at, _)| at);
-        let (before, after) = self.query.value().split_at(split);
+        let (before, after) = split_at_cursor(&self.query);
         let (before, width) = unicode_truncate::UnicodeTruncateStr::unicode_truncate_start(before, room);
         Line::from(vec![Span::styled("> ", self.theme.accent.bold()), before.into(), after.into()])
             .render(area, buffer);
@@ -150,26 +159,6 @@ impl Picker {
         });
         draw_lines(&wrapped.collect::<Vec<_>>(), area, buffer);
     }
-
-    fn draw_footer(&self, area: Rect, buffer: &mut Buffer) {
-        if let Some(notice) = &self.notice {
-            let notice = Fit::start(&one_line(notice), usize::from(area.width).saturating_sub(1)).to_string();
-            return Line::styled(format!(" {notice}"), self.theme.accent.bold()).render(area, buffer);
-        }
-        let hints = [
-            ("enter", tr!("go", "移動")),
-            ("esc", tr!("close", "閉じる")),
-            ("↑↓", tr!("select", "選択")),
-            ("shift-↑↓", tr!("scroll", "スクロール")),
-        ];
-        let mut line = Line::default();
-        for (key, meaning) in hints {
-            if line.width() + key.width() + meaning.width() + 2 <= area.width.into() {
-                line.extend([Span::raw(format!(" {key} ")), Span::styled(format!("{meaning} "), self.theme.muted)]);
-            }
-        }
-        line.render(area, buffer);
-    }
 }
 
 #[cfg(test)]
@@ -182,9 +171,9 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn areas_stay_inside_and_apart(width in 0..400u16, height in 0..100u16, rows in 0..300usize) {
+        fn areas_stay_inside_and_apart(width in 0..400u16, height in 0..100u16, rows in 0..300usize, footer in 1..12usize) {
             let whole = Rect::new(0, 0, width, height);
-            let Areas { query, list, heading, preview, footer } = Areas::new(whole, rows);
+            let Areas { query, list, heading, preview, footer } = Areas::new(whole, rows, footer);
             let areas: Vec<_> = [query, list, heading, preview, footer].into_iter().filter(|area| !area.is_empty()).collect();
             for (index, area) in areas.iter().enumerate() {
                 prop_assert_eq!(whole.intersection(*area), *area);

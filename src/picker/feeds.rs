@@ -1,44 +1,99 @@
 //! The threads that feed the picker, so that it never waits for a file or for tmux.
 
 use std::io;
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::thread;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers, MouseEventKind};
 use eyre::Result;
 
 use super::preview::{Content, Source};
+use crate::action::keyboard;
 use crate::live::Live;
-use crate::roster::Roster;
+use crate::roster::{Roster, Row};
+use crate::session::Process;
+use crate::store::Store;
 use crate::view::Theme;
 
 const GLANCE_EVERY: Duration = Duration::from_millis(400);
 const SURVEY_EVERY: Duration = Duration::from_secs(4);
 const PREVIEW_EVERY: Duration = Duration::from_millis(500);
+/// Right after a key or an action, the preview is loaded this often, and then ever less so.
+const PREVIEW_SOONEST: Duration = Duration::from_millis(10);
 
 pub enum News {
     Input(io::Result<Event>),
     Roster(Result<Roster>),
-    Preview(Content),
+    Preview(Box<Content>),
+    /// What came of an action on a session.
+    Outcome(Process, Result<String>),
+}
+
+enum Wish {
+    Show(Option<Source>),
+    Type(Box<Row>, String),
+    /// The pane is about to change.
+    Watch,
 }
 
 pub struct Feeds {
-    wanted: Sender<Option<Source>>,
+    news: Sender<News>,
+    wishes: Sender<Wish>,
+    pokes: Sender<()>,
+    wanted: Option<Source>,
+    actions: Vec<JoinHandle<()>>,
+}
+
+/// The threads' ends of the channels. They start after the first frame, which has no core to spare.
+pub struct Idle(Sender<News>, Receiver<Wish>, Receiver<()>);
+
+impl Idle {
+    pub fn start(self, live: Live, typed_ahead: bool, theme: Theme) {
+        let Self(news, wishes, pokes) = self;
+        let (previews, rosters, store) = (news.clone(), news.clone(), live.store.clone());
+        thread::spawn(move || feed_previews(&wishes, &previews, &store, &theme));
+        thread::spawn(move || feed_rosters(live, &pokes, &rosters));
+        thread::spawn(move || feed_input(typed_ahead, &news));
+    }
 }
 
 impl Feeds {
-    pub fn start(live: Live, first: Option<Source>, typed_ahead: bool, news: Sender<News>, theme: Theme) -> Self {
-        let (wanted, wishes) = mpsc::channel();
-        let (previews, rosters) = (news.clone(), news.clone());
-        thread::spawn(move || feed_previews(first, &wishes, &previews, &theme));
-        thread::spawn(move || feed_rosters(live, &rosters));
-        thread::spawn(move || feed_input(typed_ahead, &news));
-        Self { wanted }
+    pub fn new() -> (Self, Idle, Receiver<News>) {
+        let ((news, arrivals), (wishes, wished), (pokes, poked)) = (mpsc::channel(), mpsc::channel(), mpsc::channel());
+        (
+            Self { news: news.clone(), wishes, pokes, wanted: None, actions: Vec::new() },
+            Idle(news, wished, poked),
+            arrivals,
+        )
     }
 
-    pub fn preview(&self, source: Option<Source>) {
-        self.wanted.send(source).ok();
+    pub fn preview(&mut self, source: Option<Source>) {
+        if self.wanted != source {
+            self.wanted.clone_from(&source);
+            self.wishes.send(Wish::Show(source)).ok();
+        }
+    }
+
+    /// Keys go through the preview's thread, which keeps them in order and then looks for the echo.
+    pub fn type_into(&self, row: &Row, input: String) {
+        if !input.is_empty() {
+            self.wishes.send(Wish::Type(Box::new(row.clone()), input)).ok();
+        }
+    }
+
+    pub fn act(&mut self, process: Process, act: impl FnOnce() -> Result<String> + Send + 'static) {
+        let (news, wishes, pokes) = (self.news.clone(), self.wishes.clone(), self.pokes.clone());
+        self.actions.push(thread::spawn(move || {
+            news.send(News::Outcome(process, act())).ok();
+            wishes.send(Wish::Watch).ok();
+            pokes.send(()).ok();
+        }));
+    }
+
+    /// Waits for the actions under way, so that none is left half done.
+    pub fn finish(self) {
+        self.actions.into_iter().for_each(|action| drop(action.join()));
     }
 }
 
@@ -56,45 +111,40 @@ fn feed_input(mut typed_ahead: bool, news: &Sender<News>) -> Option<()> {
     }
 }
 
-fn feed_rosters(mut live: Live, news: &Sender<News>) -> Option<()> {
+fn feed_rosters(mut live: Live, pokes: &Receiver<()>, news: &Sender<News>) -> Option<()> {
     loop {
         news.send(News::Roster(live.survey())).ok()?;
         let surveyed = Instant::now();
-        loop {
-            thread::sleep(GLANCE_EVERY);
-            if surveyed.elapsed() >= SURVEY_EVERY {
-                break;
-            }
+        while pokes.recv_timeout(GLANCE_EVERY) == Err(RecvTimeoutError::Timeout) && surveyed.elapsed() < SURVEY_EVERY {
             news.send(News::Roster(live.glance())).ok()?;
         }
     }
 }
 
-fn feed_previews(
-    mut source: Option<Source>,
-    wishes: &mpsc::Receiver<Option<Source>>,
-    news: &Sender<News>,
-    theme: &Theme,
-) -> Option<()> {
-    let mut last = None;
+fn feed_previews(wishes: &Receiver<Wish>, news: &Sender<News>, store: &Store, theme: &Theme) -> Option<()> {
+    let (mut source, mut last, mut stirred) = (None, None, None::<Instant>);
     loop {
-        let content = source.as_ref().map(|source| source.load(theme));
-        if content != last {
-            last.clone_from(&content);
-            content.map_or(Ok(()), |content| news.send(News::Preview(content))).ok()?;
-        }
-        let due = Instant::now() + PREVIEW_EVERY;
-        loop {
-            match wishes.recv_timeout(due.saturating_duration_since(Instant::now())) {
-                Ok(wish) => {
-                    let wish = wishes.try_iter().last().unwrap_or(wish);
-                    if std::mem::replace(&mut source, wish) != source {
-                        break;
+        let pause = stirred.map_or(PREVIEW_EVERY, |at| (at.elapsed() / 8).clamp(PREVIEW_SOONEST, PREVIEW_EVERY));
+        let first = match wishes.recv_timeout(pause) {
+            Err(RecvTimeoutError::Disconnected) => return None,
+            wish => wish.ok(),
+        };
+        for wish in first.into_iter().chain(wishes.try_iter()) {
+            match wish {
+                Wish::Show(wanted) => source = wanted,
+                Wish::Watch => stirred = Some(Instant::now()),
+                Wish::Type(row, input) => {
+                    stirred = Some(Instant::now());
+                    if let Err(error) = keyboard::type_into(&row, &input) {
+                        news.send(News::Outcome(row.process(), Err(error))).ok()?;
                     }
                 }
-                Err(RecvTimeoutError::Timeout) => break,
-                Err(RecvTimeoutError::Disconnected) => return None,
             }
+        }
+        let content = source.as_ref().map(|source| source.load(store, theme));
+        if let Some(content) = content.filter(|content| Some(content) != last.as_ref()) {
+            last = Some(content.clone());
+            news.send(News::Preview(Box::new(content))).ok()?;
         }
     }
 }

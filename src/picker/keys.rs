@@ -2,10 +2,12 @@
 
 use std::sync::LazyLock;
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use skim::binds::{KeyMap, get_default_key_map};
 use skim::prelude::Action;
 use tui_input::InputRequest;
+
+use crate::action::answer::Answer;
 
 static SKIM: LazyLock<KeyMap> = LazyLock::new(get_default_key_map);
 
@@ -20,6 +22,11 @@ pub enum Command {
     Page(isize),
     Scroll(isize),
     Redraw,
+    Answer(Answer),
+    Reply,
+    Type,
+    View,
+    Menu,
 }
 
 pub fn command(key: KeyEvent) -> Option<Command> {
@@ -29,7 +36,27 @@ pub fn command(key: KeyEvent) -> Option<Command> {
         }
         (KeyModifiers::CONTROL, KeyCode::Char('d')) => Some(Command::DeleteOrQuit),
         (KeyModifiers::CONTROL, KeyCode::Char('q')) => Some(Command::Quit),
+        (KeyModifiers::CONTROL, KeyCode::Char('o')) => Some(Command::Answer(Answer::Approve)),
+        (KeyModifiers::CONTROL, KeyCode::Char('x')) => Some(Command::Answer(Answer::Deny)),
+        (KeyModifiers::CONTROL, KeyCode::Char('r')) => Some(Command::Reply),
+        (KeyModifiers::CONTROL, KeyCode::Char('t')) => Some(Command::Type),
+        (KeyModifiers::CONTROL, KeyCode::Char('v')) => Some(Command::View),
+        (KeyModifiers::CONTROL, KeyCode::Char('s')) => Some(Command::Menu),
         _ => SKIM.get(&KeyEvent::new(key.code, key.modifiers))?.iter().find_map(of_action),
+    }
+}
+
+/// What a terminal would send a program for a key or a paste.
+pub fn bytes(event: &Event) -> String {
+    match event {
+        Event::Key(_) => {
+            let mut buffer = [0; 16];
+            let key = terminput_crossterm::to_terminput(event.clone()).ok();
+            let length = key.and_then(|key| key.encode(&mut buffer, terminput::Encoding::Xterm).ok());
+            String::from_utf8_lossy(&buffer[..length.unwrap_or(0)]).into_owned()
+        }
+        Event::Paste(text) => format!("\x1b[200~{}\x1b[201~", text.replace('\x1b', "")),
+        _ => String::new(),
     }
 }
 

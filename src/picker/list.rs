@@ -110,6 +110,18 @@ impl List {
         self.select(position.min(self.hits.len().saturating_sub(1)));
     }
 
+    /// Moves on from a session that has been answered to the next that waits, unless the user has
+    /// moved the cursor already.
+    pub fn advance_from(&mut self, answered: Process) {
+        let Some(from) = self.position().filter(|_| self.selected().map(Row::process) == Some(answered)) else {
+            return;
+        };
+        let waits = |position: &usize| self.rows[self.hits[*position].index].state.reason().is_some();
+        if let Some(position) = (from + 1..self.hits.len()).chain(0..from).find(waits) {
+            self.select(position);
+        }
+    }
+
     /// Scrolls as little as keeps the cursor in view, and returns the range of hits to draw.
     pub fn scroll_to_cursor(&mut self, height: usize) -> std::ops::Range<usize> {
         if let Some(position) = self.position() {

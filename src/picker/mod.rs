@@ -1,39 +1,43 @@
 //! The picker: its loop, and what each key does.
 
+mod browse;
 mod draw;
 mod feeds;
+mod footer;
+mod guard;
 mod keys;
 mod list;
+mod mode;
 mod preview;
 mod search;
 mod terminal;
 
 use std::collections::VecDeque;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use crossterm::event::{Event, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::Event;
 use eyre::Result;
-use ratatui::layout::Position;
-use tui_input::{Input, InputRequest};
+use tui_input::Input;
 
-use crate::action::{Client, jump};
+use crate::action::Client;
 use crate::live::Live;
-use crate::session::Pane;
+use crate::roster::{Roster, Row};
+use crate::session::{Pane, Process};
 use crate::store::Store;
 use crate::text::one_line;
 use crate::view::Theme;
 use draw::Areas;
 use feeds::{Feeds, News};
-use keys::Command;
-use list::List;
+use guard::Guard;
+use list::{List, Selection};
+use mode::Mode;
 use preview::Preview;
 use terminal::Screen;
 
 /// How long early keys wait for the first survey, without which a query would miss branches and
 /// tmux names.
 const SURVEY_PATIENCE: Duration = Duration::from_millis(400);
-const DOUBLE_CLICK: Duration = Duration::from_millis(400);
 /// Matching takes time in proportion to the query, so a stray paste is cut to this many characters.
 const MAX_QUERY: usize = 256;
 
@@ -41,17 +45,28 @@ struct Picker {
     store: Store,
     client: Option<Client>,
     theme: Theme,
+    feeds: Feeds,
     query: Input,
     list: List,
     preview: Preview,
-    /// Shown in place of the hints until the next key.
-    notice: Option<String>,
+    mode: Mode,
+    /// Shown until the next key.
+    notice: Option<Notice>,
     areas: Areas,
+    guard: Guard,
+    /// The session whose answer is on its way.
+    answering: Option<Process>,
     last_click: Option<(Instant, u16)>,
+}
+
+struct Notice {
+    text: String,
+    is_error: bool,
 }
 
 enum Flow {
     Stay,
+    Redraw,
     /// With the pane to attach to, if there is no client to move.
     Leave(Option<Pane>),
 }
@@ -59,35 +74,51 @@ enum Flow {
 /// Runs the picker. With no client to move, it returns the chosen pane.
 pub fn run(mut live: Live, client: Option<Client>, theme: Theme, query: &str) -> Result<Option<Pane>> {
     let mut screen = Screen::enter()?;
+    let (feeds, idle, news) = Feeds::new();
     let mut picker = Picker {
         store: live.store.clone(),
         client,
         theme,
+        feeds,
         query: Input::new(one_line(query).chars().take(MAX_QUERY).collect()),
         list: List::default(),
         preview: Preview::default(),
+        mode: Mode::Browse,
         notice: None,
         areas: Areas::default(),
+        guard: Guard::default(),
+        answering: None,
         last_click: None,
     };
     picker.list.restart(live.glance()?, picker.query.value());
-    screen.draw(|frame| picker.draw(frame))?;
-    let (sender, news) = mpsc::channel();
-    let feeds = Feeds::start(live, picker.wanted_preview(), screen.typed_ahead, sender, theme);
+    picker.show(&mut screen)?;
+    idle.start(live, screen.typed_ahead, theme);
     let mut pending = picker.await_survey(&news, &mut screen)?;
     loop {
         while let Some(item) = pending.pop_front().or_else(|| news.try_recv().ok()) {
-            if let Flow::Leave(pane) = picker.take(item, &mut screen)? {
-                return Ok(pane);
+            match picker.take(item)? {
+                Flow::Stay => {}
+                Flow::Redraw => screen.clear()?,
+                Flow::Leave(pane) => {
+                    picker.feeds.finish();
+                    return Ok(pane);
+                }
             }
         }
-        screen.draw(|frame| picker.draw(frame))?;
-        feeds.preview(picker.wanted_preview());
+        picker.show(&mut screen)?;
         pending.push_back(news.recv()?);
     }
 }
 
 impl Picker {
+    fn show(&mut self, screen: &mut Screen) -> Result<()> {
+        screen.draw(|frame| self.draw(frame))?;
+        let row = self.list.selected();
+        self.guard.show(row.and_then(|row| self.preview.request_shown(row)), Instant::now());
+        self.feeds.preview(row.map(|row| self.preview.source(row, self.areas.preview.width)));
+        Ok(())
+    }
+
     /// Returns the input that arrived meanwhile.
     fn await_survey(&mut self, news: &Receiver<News>, screen: &mut Screen) -> Result<VecDeque<News>> {
         let (deadline, mut held) = (Instant::now() + SURVEY_PATIENCE, VecDeque::new());
@@ -98,8 +129,8 @@ impl Picker {
                     break;
                 }
                 News::Preview(content) => {
-                    self.preview.content = Some(content);
-                    screen.draw(|frame| self.draw(frame))?;
+                    self.preview.content = Some(*content);
+                    self.show(screen)?;
                 }
                 other => held.push_back(other),
             }
@@ -107,92 +138,43 @@ impl Picker {
         Ok(held)
     }
 
-    fn wanted_preview(&self) -> Option<preview::Source> {
-        self.list.selected().map(|row| preview::Source::of(row, self.areas.preview.width))
-    }
-
-    fn take(&mut self, news: News, screen: &mut Screen) -> Result<Flow> {
+    fn take(&mut self, news: News) -> Result<Flow> {
         match news {
-            News::Roster(Ok(roster)) => {
-                if self.list.refresh(roster, self.query.value()) == list::Selection::Ended {
-                    self.notice = Some(tr!("That session has ended.", "そのセッションは終了しました。"));
+            News::Roster(Ok(roster)) => self.refresh(roster),
+            News::Roster(Err(error)) => self.tell(Err(error)),
+            News::Preview(content) => self.preview.content = Some(*content),
+            News::Outcome(process, outcome) => {
+                if self.answering.take_if(|answered| *answered == process).is_some() && outcome.is_ok() {
+                    self.list.advance_from(process);
                 }
+                self.tell(outcome);
             }
-            News::Roster(Err(error)) => self.notice = Some(format!("{error:#}")),
-            News::Preview(content) => self.preview.content = Some(content),
-            News::Input(event) => match event? {
-                Event::Key(key) => {
-                    return keys::command(key).map_or(Ok(Flow::Stay), |command| self.obey(command, screen));
+            News::Input(event) => {
+                let event = event?;
+                if matches!(event, Event::Key(_)) {
+                    self.notice = None;
                 }
-                Event::Mouse(mouse) => return Ok(self.point(mouse)),
-                Event::Paste(text) => self.edit(one_line(&text).chars().take(MAX_QUERY).map(InputRequest::InsertChar)),
-                _ => {}
-            },
+                return Ok(if matches!(self.mode, Mode::Browse) { self.browse(&event) } else { self.in_mode(&event) });
+            }
         }
         Ok(Flow::Stay)
     }
 
-    fn obey(&mut self, command: Command, screen: &mut Screen) -> Result<Flow> {
-        self.notice = None;
-        match command {
-            Command::Quit => return Ok(Flow::Leave(None)),
-            Command::DeleteOrQuit if self.query.value().is_empty() => return Ok(Flow::Leave(None)),
-            Command::DeleteOrQuit => self.edit([InputRequest::DeleteNextChar]),
-            Command::Open => return Ok(self.open()),
-            Command::Edit(request) => self.edit([request]),
-            Command::Move(rows) => self.list.step(rows),
-            Command::Page(pages) => self.list.step(pages * self.areas.list.height as isize),
-            Command::Scroll(lines) => self.preview.scroll(lines),
-            Command::Redraw => screen.clear()?,
-        }
-        Ok(Flow::Stay)
-    }
-
-    fn edit(&mut self, requests: impl IntoIterator<Item = InputRequest>) {
-        let mut changed = false;
-        for request in requests {
-            let grows = matches!(request, InputRequest::InsertChar(_) | InputRequest::Yank);
-            if !grows || self.query.value().chars().count() < MAX_QUERY {
-                changed |= self.query.handle(request).is_some_and(|change| change.value);
-            }
-        }
-        if changed {
-            self.list.search(self.query.value());
+    fn refresh(&mut self, roster: Roster) {
+        if self.list.refresh(roster, self.query.value()) == Selection::Ended && self.notice.is_none() {
+            self.tell(Ok(tr!("That session has ended.", "そのセッションは終了しました。")));
         }
     }
 
-    fn point(&mut self, mouse: MouseEvent) -> Flow {
-        let at = Position::new(mouse.column, mouse.row);
-        let wheel = if mouse.kind == MouseEventKind::ScrollUp { -1 } else { 1 };
-        match mouse.kind {
-            MouseEventKind::ScrollUp | MouseEventKind::ScrollDown if self.areas.preview.contains(at) => {
-                self.preview.scroll(wheel * 3)
-            }
-            MouseEventKind::ScrollUp | MouseEventKind::ScrollDown => self.list.step(wheel),
-            MouseEventKind::Down(MouseButton::Left) if self.areas.list.contains(at) => {
-                self.notice = None;
-                // The second click opens what the first one chose, even if the rows have moved.
-                if self.last_click.take().is_some_and(|(when, row)| row == at.y && when.elapsed() < DOUBLE_CLICK) {
-                    return self.open();
-                }
-                if self.list.select_line((at.y - self.areas.list.y).into()) {
-                    self.last_click = Some((Instant::now(), at.y));
-                }
-            }
-            _ => {}
-        }
-        Flow::Stay
+    fn tell(&mut self, outcome: Result<String>) {
+        let is_error = outcome.is_err();
+        self.notice = Some(Notice { text: outcome.unwrap_or_else(|error| format!("{error:#}")), is_error });
     }
 
-    fn open(&mut self) -> Flow {
-        let Some(row) = self.list.selected() else { return Flow::Stay };
-        let opened = match &self.client {
-            Some(client) => jump::to_row(&self.store, Some(client), row, None).map(|()| None),
-            None => jump::pane_for(row, None).map(Some),
-        };
-        opened.map(Flow::Leave).unwrap_or_else(|error| {
-            self.notice = Some(format!("{error:#}"));
-            Flow::Stay
-        })
+    /// Acts on a row without holding the picker up. What comes of it becomes the notice.
+    fn in_background(&mut self, row: &Row, act: impl FnOnce(&Store, &Row) -> Result<String> + Send + 'static) {
+        let (store, row) = (self.store.clone(), row.clone());
+        self.tell(Ok("…".into()));
+        self.feeds.act(row.process(), move || act(&store, &row));
     }
 }

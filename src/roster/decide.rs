@@ -12,6 +12,7 @@ const SKEW: SignedDuration = SignedDuration::from_millis(700);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
     Deferred,
+    Held,
     Suspended,
     StartupDialog,
     StatusBusy,
@@ -53,6 +54,7 @@ pub fn decide(evidence: &Evidence, turn: Option<&Turn>) -> Option<Verdict> {
         return None;
     }
     let now = match status.as_ref().map(|status| (status.activity, status.since)) {
+        _ if !evidence.held.is_empty() => asks(&evidence.held[0], Rule::Held),
         _ if evidence.startup_dialog.is_some() => {
             verdict(State::Waiting(Reason::Dialog), origin.started, Rule::StartupDialog)
         }
@@ -95,7 +97,8 @@ fn shown_request(evidence: &Evidence, rough: Reason, since: Timestamp) -> Option
         Reason::Question => matches!(request.reason, Reason::Question | Reason::Elicitation),
         _ => false,
     };
-    let mut asked = evidence.record.iter().flat_map(|record| &record.requests).filter(fits);
+    let open = evidence.record.as_ref().map_or(&[][..], |record| &record.requests);
+    let mut asked = if evidence.on_screen.is_empty() { open } else { &evidence.on_screen }.iter().filter(fits);
     // Dialogs queue up. One asked before this wait began has been answered, unless it is the last.
     let first_of_this_wait = asked.clone().find(|request| since.duration_since(request.at) < SKEW);
     let unhooked = || evidence.tail.as_ref()?.open_call.as_ref().filter(fits);

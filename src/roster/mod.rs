@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use eyre::Result;
 
-use crate::session::{Mode, Origin, Pane, PaneId, Record, Server, State, Status, Tail};
+use crate::session::{Mode, Origin, Pane, PaneId, Record, Request, Server, State, Status, Tail};
 
 pub use decide::Rule;
 pub use join::join;
@@ -28,6 +28,10 @@ pub struct Evidence {
     pub tail: Option<Arc<Tail>>,
     /// The question on the screen of a client that has not started its session yet.
     pub startup_dialog: Option<String>,
+    /// The requests that a live gate holds.
+    pub held: Vec<Request>,
+    /// The open requests that the dialog on its screen is for, if that had to be looked up.
+    pub on_screen: Vec<Request>,
     /// Whether another session started this one.
     pub nested: bool,
     /// The pane that shows the session, unlike the origin's, which is only claimed.
@@ -57,6 +61,8 @@ impl Evidence {
             status: None,
             tail: None,
             startup_dialog: None,
+            held: Vec::new(),
+            on_screen: Vec::new(),
             nested: false,
             listed_only: false,
             place: None,

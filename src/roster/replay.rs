@@ -102,8 +102,8 @@ impl World {
         match moment {
             Moment::Start => self.records.retain(|(old, _), record| *old != id || record.deferred.is_none()),
             Moment::Middle => {}
-            Moment::End => match transcript::deferred_call(&self.transcript(&id)) {
-                Some(request) => event.change = Change::Deferred(request),
+            Moment::End => match transcript::deferral(&self.transcript(&id), at).held {
+                Some((request, _)) => event.change = Change::Deferred(request),
                 None => return drop(self.records.remove(&key)),
             },
         }

@@ -34,6 +34,7 @@ pub struct Row {
     pub detail: Option<String>,
     /// The end of the last turn, while it is not on record as seen.
     pub unseen: Option<Timestamp>,
+    pub has_ended_turn: bool,
     pub evidence: Evidence,
 }
 
@@ -54,7 +55,7 @@ impl Row {
             _ => last_words,
         };
         let unseen = end.filter(|end| record.is_none_or(|record| record.seen != Some(*end)));
-        let mut row = Self { state, since, rule, request, detail, unseen, evidence };
+        let mut row = Self { state, since, rule, request, detail, unseen, has_ended_turn: end.is_some(), evidence };
         if row.state == State::Done && row.is_seen() {
             row.state = State::Idle;
         }
@@ -62,7 +63,14 @@ impl Row {
     }
 
     pub fn is_seen(&self) -> bool {
-        self.unseen.is_none() || (!self.evidence.listed_only && self.place().is_some_and(|place| place.in_view))
+        let unread = self.evidence.record.as_ref().is_some_and(|record| record.unread);
+        let in_view = !self.evidence.listed_only && self.place().is_some_and(|place| place.in_view);
+        self.unseen.is_none() || (in_view && !unread)
+    }
+
+    /// When the client last changed what it says it is doing.
+    pub fn status_since(&self) -> Timestamp {
+        self.evidence.status.as_ref().map_or(self.since, |status| status.since)
     }
 
     pub fn id(&self) -> &SessionId {

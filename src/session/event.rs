@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Request, Stage};
+use super::{Hold, Request, Stage};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Event {
@@ -83,6 +83,20 @@ pub enum Change {
     Deferred(Request),
     /// The user saw the turn that ended at this time.
     Seen(Timestamp),
+    /// The user wants the last turn back in the queue.
+    Unread,
+    Held(Hold),
+    /// The request with this token was answered through cts.
+    Answered(String),
+}
+
+impl Change {
+    pub fn request(&self) -> Option<&Request> {
+        match self {
+            Self::Asked(request) | Self::Deferred(request) | Self::Held(Hold { request, .. }) => Some(request),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

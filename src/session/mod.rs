@@ -68,6 +68,38 @@ pub struct Request {
     pub agent: Option<Agent>,
 }
 
+impl Request {
+    pub fn new(at: Timestamp, reason: Reason, summary: String, subject: String, agent: Option<Agent>) -> Self {
+        Self { token: crate::text::fingerprint(&format!("{at}{subject}")), subject, at, reason, summary, agent }
+    }
+}
+
+/// A request of a headless run, and the process that waits for its answer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hold {
+    pub request: Request,
+    pub gate: Process,
+}
+
+/// A tool call, whole.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Call {
+    pub tool: String,
+    /// As JSON.
+    pub input: String,
+}
+
+/// One field of a call's input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    pub label: String,
+    pub text: String,
+    /// `-` or `+`, for the two sides of an edit.
+    pub sign: Option<char>,
+    /// Whether one has to see it to know what is being allowed.
+    pub essential: bool,
+}
+
 /// Where the conversation's latest turn stands.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Turn {

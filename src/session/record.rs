@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Event, Facts, Mode, Pane, Process, Reason, Request, SessionId, Stage, Turn};
+use super::{Change, Event, Facts, Hold, Mode, Pane, Process, Reason, Request, SessionId, Stage, Turn};
 
 /// Bounds on the lists below, so that a record stays small whatever arrives.
 const MAX_REQUESTS: usize = 32;
@@ -47,12 +47,18 @@ pub struct Record {
     /// Requests whose calls have not ended, oldest first. No hook reports an approval, so some may
     /// have been answered.
     pub requests: Vec<Request>,
+    /// Requests that a gate holds, oldest first. None is ever dropped for room.
+    pub holds: Vec<Hold>,
+    /// When cts last answered a request.
+    pub answered: Option<Timestamp>,
     pub subagents: Vec<String>,
     pub shells: usize,
     pub deferred: Option<Request>,
     /// The end of the last turn that the user saw. It is compared for identity, never for order,
     /// so a clock that jumps does no harm.
     pub seen: Option<Timestamp>,
+    /// Marked unread by hand, so that being in view is not enough to see it.
+    pub unread: bool,
 }
 
 impl Record {
@@ -67,16 +73,19 @@ impl Record {
             turn_ids: Vec::new(),
             call: None,
             requests: Vec::new(),
+            holds: Vec::new(),
+            answered: None,
             subagents: Vec::new(),
             shells: 0,
             deferred: None,
             seen: None,
+            unread: false,
         }
     }
 
     pub fn apply(&mut self, event: Event) {
         let Event { at, turn_id, agent, facts, change } = event;
-        if !matches!(change, Change::Seen(_)) {
+        if !matches!(change, Change::Seen(_) | Change::Unread | Change::Answered(_)) {
             self.heard = Some(at);
         }
         let agent = agent.map(|agent| agent.id);
@@ -104,7 +113,10 @@ impl Record {
                 self.requests.retain(|request| !(from_sender(request) && request.summary == summary));
                 self.call.take_if(|call| *call == summary);
             }
-            Change::BatchEnded => self.requests.retain(|request| !from_sender(request)),
+            Change::BatchEnded => {
+                self.requests.retain(|request| !from_sender(request));
+                self.holds.retain(|hold| !from_sender(&hold.request));
+            }
             Change::Asked(new) => {
                 if !self.requests.iter().any(|old| from_sender(old) && old.subject == new.subject) {
                     push_bounded(&mut self.requests, new, MAX_REQUESTS);
@@ -136,8 +148,21 @@ impl Record {
                 self.subagents.retain(|id| Some(id) != agent.as_ref());
             }
             Change::Deferred(request) => self.deferred = Some(request),
-            Change::Seen(end) => self.seen = Some(end),
+            Change::Seen(end) => (self.seen, self.unread) = (Some(end), false),
+            Change::Unread => (self.seen, self.unread) = (None, true),
+            Change::Held(hold) => self.holds.push(hold),
+            Change::Answered(token) => {
+                self.requests.retain(|request| request.token != token);
+                self.holds.retain(|hold| hold.request.token != token);
+                self.answered = Some(at);
+            }
         }
+    }
+
+    /// The tokens of all the requests that the record holds.
+    pub fn tokens(&self) -> impl Iterator<Item = &String> {
+        let held = self.holds.iter().map(|hold| &hold.request);
+        self.requests.iter().chain(held).chain(&self.deferred).map(|request| &request.token)
     }
 
     pub fn is_working(&self) -> bool {
@@ -162,7 +187,7 @@ impl Record {
 
     fn end(&mut self, at: Timestamp, stage: Stage) {
         self.turn = Some(Turn { at, stage });
-        self.call = None;
+        (self.call, self.unread) = (None, false);
         let alive = &self.subagents;
         self.requests.retain(|request| request.agent.as_ref().is_some_and(|a| alive.contains(&a.id)));
     }

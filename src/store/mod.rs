@@ -2,6 +2,8 @@
 
 mod log;
 mod records;
+mod replies;
+mod requests;
 
 use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{self, Write};
@@ -65,6 +67,17 @@ impl Store {
     pub fn all<T: Shelved>(&self) -> Vec<T> {
         let paths = fs::read_dir(self.root.join(T::SHELF)).into_iter().flatten().flatten().map(|entry| entry.path());
         paths.filter(|path| is_json(path)).filter_map(|path| read(&path)).collect()
+    }
+
+    /// Writes files that another program is to read, and returns their folder.
+    pub fn put_folder(&self, shelf: &str, name: &str, files: &[(&str, String)]) -> Result<PathBuf> {
+        let folder = self.root.join(shelf).join(fingerprint(name));
+        for (path, text) in files.iter().map(|(file, text)| (folder.join(file), text)) {
+            if fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
+                replace(&path, text.as_bytes()).wrap_err_with(|| cannot_write(&path))?;
+            }
+        }
+        Ok(folder)
     }
 
     /// Fails if nothing can be written here.

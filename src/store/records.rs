@@ -74,7 +74,7 @@ impl Store {
         self.root.join("sessions")
     }
 
-    fn file(&self, key: &Key, extension: &str) -> PathBuf {
+    pub(super) fn file(&self, key: &Key, extension: &str) -> PathBuf {
         self.sessions_dir().join(format!("{}.{extension}", key.0))
     }
 
@@ -93,23 +93,35 @@ impl Store {
             let mut bytes = Vec::new();
             locked.read_to_end(&mut bytes)?;
             let mut stored = decode(&bytes).unwrap_or_else(|| Stored { record: Record::new(origin()), folded: 0 });
+            let new = event.change.request().map(|request| &request.token);
+            let before: Vec<_> = stored.record.tokens().chain(new).cloned().collect();
             stored.catch_up(&path, Some(event));
-            replace(&path, &encode(&stored)?)
+            replace(&path, &encode(&stored)?)?;
+            let closed = before.iter().filter(|token| !stored.record.tokens().any(|open| open == *token));
+            closed.for_each(|token| self.remove_request(key, token));
+            Ok(())
         };
         write().wrap_err_with(|| cannot_write(&path))
     }
 
+    /// Applies an event to a record, unless the session has ended and taken it along.
+    pub fn amend(&self, key: &Key, event: Event) -> Result<()> {
+        self.record(key).map_or(Ok(()), |record| self.update(key, event, || record.origin))
+    }
+
+    /// Removes a record, and all that belongs to it.
     pub fn remove(&self, key: &Key) {
-        for extension in ["json", "late"] {
-            fs::remove_file(self.file(key, extension)).ok();
-        }
+        self.files().filter(|(owner, _)| owner == key).for_each(|(_, path)| drop(fs::remove_file(path)));
+    }
+
+    fn files(&self) -> impl Iterator<Item = (Key, PathBuf)> {
+        let paths = fs::read_dir(self.sessions_dir()).into_iter().flatten().flatten().map(|entry| entry.path());
+        paths.filter_map(|path| Some((Key::owning(&path)?, path)))
     }
 
     /// Removes what deferred runs of a conversation left, now that it has been resumed.
     pub fn remove_deferred(&self, id: &SessionId) {
-        let entries = fs::read_dir(self.sessions_dir()).into_iter().flatten().flatten();
-        let keys = entries.filter_map(|entry| Key::owning(&entry.path()));
-        for key in keys.filter(|key| key.0.split('@').next() == Some(id.as_str())) {
+        for (key, _) in self.files().filter(|(key, _)| key.0.split('@').next() == Some(id.as_str())) {
             if self.record(&key).is_some_and(|record| record.deferred.is_some()) {
                 self.remove(&key);
             }
@@ -118,15 +130,9 @@ impl Store {
 
     /// Removes the records of `ended` sessions, and old files that belong to none of the `live`.
     pub fn sweep(&self, live: &HashSet<Key>, ended: &HashSet<Key>) {
-        for entry in fs::read_dir(self.sessions_dir()).into_iter().flatten().flatten() {
-            let path = entry.path();
-            let old = || {
-                entry
-                    .metadata()
-                    .and_then(|m| m.modified())
-                    .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > LITTER_AGE))
-            };
-            if Key::owning(&path).is_some_and(|key| !live.contains(&key) && (ended.contains(&key) || old())) {
+        let age = |path: &Path| fs::metadata(path).ok()?.modified().ok()?.elapsed().ok();
+        for (key, path) in self.files().filter(|(key, _)| !live.contains(key)) {
+            if ended.contains(&key) || age(&path) > Some(LITTER_AGE) {
                 fs::remove_file(path).ok();
             }
         }

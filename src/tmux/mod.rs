@@ -17,7 +17,7 @@ use eyre::{Result, WrapErr};
 use crate::process;
 use crate::session::Server;
 
-pub use screen::{Colour, capture};
+pub use screen::{capture, capture_styled, type_into};
 pub use survey::{IN_VIEW, PaneInfo, UNSEEN, survey};
 
 const PATIENCE: Duration = Duration::from_millis(1500);

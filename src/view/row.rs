@@ -73,6 +73,7 @@ impl Cells {
 fn detail(row: &Row) -> String {
     let badges = [
         (row.rule == Rule::Suspended).then(|| tr!("[suspended]", "[一時停止]")),
+        (row.evidence.held.len() > 1).then(|| tr!("[{} more]", "[他 {} 件]", row.evidence.held.len() - 1)),
         match row.subagents() {
             0 => None,
             1 => Some(tr!("[1 agent]", "[エージェント 1]")),

@@ -49,6 +49,11 @@ pub fn counts(rows: &[Row], between: &str, theme: &Theme) -> Vec<Span<'static>> 
     rows.chunk_by(|a, b| mark(a.state) == mark(b.state)).map(count).collect()
 }
 
+/// The last component of a path.
+pub fn folder(path: &str) -> &str {
+    Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
+}
+
 pub fn home_relative(path: &str) -> String {
     let inside = dirs::home_dir().and_then(|home| Some(Path::new(path).strip_prefix(home).ok()?.to_owned()));
     one_line(&inside.map_or_else(|| path.to_owned(), |rest| format!("~/{}", rest.display())))

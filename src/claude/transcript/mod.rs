@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::PROMPT_BYTES;
-use super::call::Call;
+use super::call;
 use super::json::Object;
-use crate::session::{Message, SessionId};
+use crate::session::{Call, Message, SessionId};
 use crate::text::excerpt;
 
-pub use tail::{deferred_call, recent_messages, tail};
+pub use tail::{Deferral, deferral, recent_messages, tail};
 
 /// Text that the client puts in the user's mouth begins with one of these.
 const INJECTED: [&str; 7] = [
@@ -73,9 +73,9 @@ struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    /// Nothing for a torn or foreign line, or a subagent's.
+    /// Nothing for a torn or foreign line.
     fn parse(json: &'a str) -> Option<Self> {
-        let fields = Object::parse(json).ok().filter(|fields| !fields.flag("isSidechain"))?;
+        let fields = Object::parse(json).ok()?;
         let message = fields.object("message");
         Some(Self { kind: fields.get("type")?, blocks: message.objects("content"), message, fields })
     }
@@ -93,17 +93,18 @@ impl<'a> Line<'a> {
         self.message.text("content").into_iter().chain(blocks)
     }
 
-    fn calls(&self) -> impl Iterator<Item = Call<'a>> {
-        self.blocks("tool_use").filter_map(|block| Call::read(block, "name", "input"))
+    fn calls(&self) -> impl Iterator<Item = Call> {
+        self.blocks("tool_use").filter_map(|block| call::read(block, "name", "input"))
     }
 
     fn messages(&self) -> Vec<Message> {
         let aside = self.fields.flag("isMeta") || self.fields.flag("isCompactSummary");
         match self.kind {
+            _ if self.fields.flag("isSidechain") => Vec::new(),
             "user" if !aside => self.texts().filter_map(|text| typed(&text)).map(Message::User).collect(),
             "assistant" => {
                 let words = self.texts().filter(|text| !text.trim().is_empty()).map(Message::Assistant);
-                words.chain(self.calls().map(|call| Message::Call(call.summary()))).collect()
+                words.chain(self.calls().map(|call| Message::Call(call::summary(&call)))).collect()
             }
             _ => Vec::new(),
         }

@@ -5,11 +5,13 @@ use std::ops::ControlFlow;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use jiff::Timestamp;
+
 use super::{INTERRUPTED, Line};
-use crate::claude::call::Call;
+use crate::claude::call;
 use crate::claude::hook::failure;
 use crate::claude::{PROMPT_BYTES, TEXT_BYTES};
-use crate::session::{Message, Reason, Request, Stage, Tail, Turn};
+use crate::session::{Call, Message, Reason, Request, Stage, Tail, Turn};
 use crate::text::excerpt;
 
 /// The first read usually holds all that is wanted. Reading stops for good at the limit.
@@ -44,7 +46,9 @@ fn scan(path: &Path, mut visit: impl FnMut(&Line, u64) -> ControlFlow<()>) -> Op
 pub fn tail(path: &Path) -> Option<Tail> {
     let mut reading = Reading::default();
     scan(path, |line, passed| {
-        reading.take(line);
+        if !line.fields.flag("isSidechain") {
+            reading.take(line);
+        }
         let Tail { turn, tokens, prompt, title, .. } = &reading.tail;
         let needs_met = turn.is_some() && tokens.is_some();
         let wishes_met = (prompt.is_some() && title.is_some()) || passed > 0;
@@ -80,7 +84,8 @@ impl Reading {
         if tail.open_call.is_none() && tail.turn.as_ref().is_some_and(|turn| turn.stage == Stage::Working) {
             self.answered.extend(line.blocks("tool_result").filter_map(|block| block.text("tool_use_id")));
             let open = line.blocks("tool_use").find(|b| b.text("id").is_some_and(|id| !self.answered.contains(&id)));
-            tail.open_call = open.and_then(|b| Call::read(b, "name", "input")).map(|call| call.request(at, None));
+            tail.open_call =
+                open.and_then(|b| call::read(b, "name", "input")).map(|call| call::request(&call, at, None));
         }
     }
 }
@@ -128,17 +133,38 @@ fn stage(line: &Line) -> Option<Stage> {
     }
 }
 
-/// The call that a headless run was deferred on, if the transcript ends that way.
-pub fn deferred_call(path: &Path) -> Option<Request> {
-    let mut found = None;
+/// How a headless run ended, when some hook answered `defer`.
+#[derive(Default)]
+pub struct Deferral {
+    /// The call that `--resume` takes up again.
+    pub held: Option<(Request, Call)>,
+    /// The tools of the calls that the client drops: a subagent's, and all but one of a batch.
+    pub lost: Vec<String>,
+}
+
+/// `since` is when the run began, for earlier runs of the conversation have left their subagents too.
+pub fn deferral(path: &Path, since: Timestamp) -> Deferral {
+    let mut calls = deferred_calls(path).into_iter();
+    let held =
+        calls.next().map(|(call, at)| (Request { reason: Reason::Deferred, ..call::request(&call, at, None) }, call));
+    let subagents = std::fs::read_dir(path.with_extension("").join("subagents")).into_iter().flatten().flatten();
+    let dropped = subagents.flat_map(|file| deferred_calls(&file.path())).filter(|(_, at)| *at >= since);
+    Deferral { held, lost: calls.chain(dropped).map(|(call, _)| call.tool).collect() }
+}
+
+/// The calls deferred since the model last spoke, in order.
+fn deferred_calls(path: &Path) -> Vec<(Call, Timestamp)> {
+    let (mut found, mut ids) = (Vec::new(), Vec::new());
     scan(path, |line, _| {
         let attachment = line.fields.object("attachment");
-        if attachment.is("type", "hook_deferred_tool") {
-            let call = Call::read(&attachment, "toolName", "toolInput").zip(line.at());
-            found = call.map(|(call, at)| Request { reason: Reason::Deferred, ..call.request(at, None) });
+        // A resumed run that is deferred again notes the same call once more.
+        if attachment.is("type", "hook_deferred_tool") && !ids.contains(&attachment.text("toolUseID")) {
+            ids.push(attachment.text("toolUseID"));
+            found.extend(call::read(&attachment, "toolName", "toolInput").zip(line.at()));
         }
         if line.kind == "assistant" { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
+    found.reverse();
     found
 }
 

@@ -53,6 +53,7 @@ fn rule(rule: Rule) -> String {
         Rule::Deferred => {
             tr!("a headless run ended with a deferred call", "ヘッドレス実行が保留中の呼び出しを残して終了した")
         }
+        Rule::Held => tr!("the gate of cts run holds a call", "cts run のゲートが呼び出しを保留している"),
         Rule::Suspended => tr!("the process is stopped", "プロセスが一時停止している"),
         Rule::StartupDialog => tr!(
             "the pane shows a dialog from before the session starts",

@@ -1,0 +1,128 @@
+//! The bottom of the picker: key hints, a notice, a question or the editor.
+
+use ratatui::layout::Position;
+use ratatui::text::{Line, Span};
+use tui_input::Input;
+use unicode_width::UnicodeWidthStr;
+
+use super::Picker;
+use super::mode::{Deed, Mode, split_at_cursor};
+use crate::roster::{Row, Rule};
+use crate::session::{Reason, State};
+use crate::text::{self, Fit, one_line};
+
+const EDITOR_LINES: usize = 6;
+const NOTICE_LINES: usize = 3;
+
+type Hints = Vec<(&'static str, String)>;
+
+impl Picker {
+    /// The lines, and the cursor's place among them if it is there.
+    pub(super) fn footer(&self, width: usize) -> (Vec<Line<'static>>, Option<Position>) {
+        let (mut lines, mut cursor) = (Vec::new(), None);
+        if let Some(notice) = &self.notice {
+            let style = if notice.is_error { self.theme.state(State::Failed) } else { self.theme.accent };
+            let most = if notice.is_error { NOTICE_LINES } else { 1 };
+            let whole = Fit::start(&one_line(&notice.text), width.saturating_sub(2) * most).to_string();
+            lines.extend(
+                text::wrap(&whole, width.saturating_sub(1)).iter().map(|line| Line::styled(format!(" {line}"), style)),
+            );
+        }
+        let about = |row: &Row| {
+            Fit::start(&one_line(row.name().unwrap_or(crate::view::folder(row.cwd()))), width / 3).to_string()
+        };
+        let ask = |text: String| Line::styled(format!(" {text}"), self.theme.accent.bold());
+        let hints = match &self.mode {
+            Mode::Browse => self.hints(),
+            Mode::Menu => vec![
+                ("k", tr!("kill", "終了")),
+                ("u", tr!("unread/read", "未読/既読")),
+                ("c", tr!("copy target", "ターゲットをコピー")),
+                ("esc", tr!("back", "戻る")),
+            ],
+            Mode::Confirm(deed, row) => {
+                lines.push(ask(match (deed, row.rule) {
+                    (Deed::Kill, Rule::Deferred) => {
+                        tr!("Dismiss the deferred run in {}?", "{} の保留中の実行を破棄しますか?", about(row))
+                    }
+                    (Deed::Kill, _) => {
+                        tr!("End {} (pid {})?", "{} (pid {}) を終了しますか?", about(row), row.process().pid)
+                    }
+                    (Deed::Resume, _) => {
+                        tr!("Resume this run in a new window?", "この実行を新しいウィンドウで再開しますか?")
+                    }
+                }));
+                vec![("y", tr!("yes", "はい")), ("n", tr!("no", "いいえ"))]
+            }
+            Mode::Reply(row, input) => {
+                lines.push(ask(tr!("Reply to {}", "{} への返信", about(row))));
+                cursor = Some(editor(input, width, &mut lines));
+                vec![
+                    ("enter", tr!("send", "送信")),
+                    ("^j", tr!("new line", "改行")),
+                    ("esc", tr!("keep for later", "保存して戻る")),
+                ]
+            }
+            Mode::Typing(row) => {
+                lines.push(ask(tr!("Keys now go to {}.", "キー入力は {} に送られます。", about(row))));
+                vec![("^t", tr!("take the keyboard back", "キーボードを戻す"))]
+            }
+        };
+        lines.extend(self.hint_lines(hints, width));
+        (lines, cursor)
+    }
+
+    /// The keys that suit the selected row, most useful first.
+    fn hints(&self) -> Hints {
+        let close = ("esc", tr!("close", "閉じる"));
+        let Some(row) = self.list.selected() else { return vec![close] };
+        let mut hints = vec![("enter", tr!("go", "移動"))];
+        match (row.state.reason(), row.rule) {
+            (_, Rule::Deferred) => hints = vec![("enter", tr!("resume", "再開"))],
+            (Some(Reason::Permission | Reason::Plan | Reason::Deferred), _) => {
+                hints.extend([("^o", tr!("approve", "承認")), ("^x", tr!("deny", "拒否"))]);
+            }
+            (None, _) if row.own_screen().is_some() => hints.push(("^r", tr!("reply", "返信"))),
+            _ => {}
+        }
+        hints.extend(row.own_screen().map(|_| ("^t", tr!("type", "入力"))));
+        hints.extend([
+            ("^v", tr!("view", "表示")),
+            ("^s", tr!("more", "その他")),
+            close,
+            ("shift-↑↓", tr!("scroll", "スクロール")),
+        ]);
+        hints
+    }
+
+    /// The hints on one line, less those that do not fit. A menu has to show them all.
+    fn hint_lines(&self, hints: Hints, width: usize) -> Vec<Line<'static>> {
+        let mut lines = vec![Line::default()];
+        for (key, meaning) in hints {
+            if lines.last().map_or(0, Line::width) + key.width() + meaning.width() + 2 > width {
+                if !matches!(self.mode, Mode::Menu) {
+                    break;
+                }
+                lines.push(Line::default());
+            }
+            let spans = [Span::raw(format!(" {key} ")), Span::styled(format!("{meaning} "), self.theme.muted)];
+            lines.last_mut().into_iter().for_each(|line| line.extend(spans.clone()));
+        }
+        lines
+    }
+}
+
+/// Adds the lines of a text around its cursor, and returns where the cursor is.
+fn editor(input: &Input, width: usize, lines: &mut Vec<Line<'static>>) -> Position {
+    let rows = |text: &str| -> Vec<String> {
+        let whole = text::lines(&format!("{text}\n")).collect::<Vec<_>>();
+        whole.iter().flat_map(|line| text::chop(line, width.saturating_sub(4))).map(str::to_owned).collect()
+    };
+    let before = rows(split_at_cursor(input).0);
+    let (row, column) = (before.len() - 1, before.last().map_or(0, |row| row.width()));
+    let first = (row + 1).saturating_sub(EDITOR_LINES);
+    let cell = |n: usize| u16::try_from(n).unwrap_or(u16::MAX);
+    let cursor = Position::new(cell(column + 3), cell(lines.len() + row - first));
+    lines.extend(rows(input.value()).iter().skip(first).take(EDITOR_LINES).map(|row| Line::raw(format!(" │ {row}"))));
+    cursor
+}

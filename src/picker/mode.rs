@@ -1,0 +1,142 @@
+//! What the keyboard is for, when it is not for the query.
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use tui_input::{Input, InputRequest};
+
+use super::keys::{self, Command};
+use super::{Flow, Picker};
+use crate::action::{manage, send};
+use crate::roster::Row;
+
+/// A mode keeps the row that it began on, whatever the list does meanwhile.
+#[derive(Default)]
+pub enum Mode {
+    #[default]
+    Browse,
+    Menu,
+    Confirm(Deed, Box<Row>),
+    Reply(Box<Row>, Input),
+    /// Keys go to the row's pane.
+    Typing(Box<Row>),
+}
+
+#[derive(Clone, Copy)]
+pub enum Deed {
+    Kill,
+    Resume,
+}
+
+impl Picker {
+    pub(super) fn in_mode(&mut self, event: &Event) -> Flow {
+        let key = event.as_key_event();
+        match std::mem::take(&mut self.mode) {
+            Mode::Typing(row) if key.and_then(keys::command) != Some(Command::Type) => {
+                self.feeds.type_into(&row, keys::bytes(event));
+                self.mode = Mode::Typing(row);
+            }
+            Mode::Reply(row, input) => self.write_reply(row, input, event),
+            mode if key.is_none() => self.mode = mode,
+            Mode::Menu => self.choose(key.and_then(|key| key.code.as_char())),
+            Mode::Confirm(deed, row) if key == Some(KeyCode::Char('y').into()) => match deed {
+                Deed::Kill => self.in_background(&row, |store, row| {
+                    manage::kill(store, row).map(|()| tr!("Ended.", "終了しました。"))
+                }),
+                Deed::Resume => return self.go_to(&row),
+            },
+            _ => {}
+        }
+        Flow::Stay
+    }
+
+    fn choose(&mut self, letter: Option<char>) {
+        let (Some(row), client) = (self.list.selected().cloned(), self.client.clone()) else { return };
+        match letter {
+            Some('k') => self.mode = Mode::Confirm(Deed::Kill, Box::new(row)),
+            Some('u') => self.in_background(&row, |store, row| {
+                manage::mark(store, row, !row.is_seen())?;
+                Ok(if row.is_seen() {
+                    tr!("Marked unread.", "未読にしました。")
+                } else {
+                    tr!("Marked read.", "既読にしました。")
+                })
+            }),
+            Some('c') => self.in_background(&row, move |_, row| {
+                manage::copy_target(row, client.as_ref())
+                    .map(|target| tr!("Copied {target}", "コピーしました: {target}"))
+            }),
+            _ => {}
+        }
+    }
+
+    pub(super) fn begin_reply(&mut self, row: Row) {
+        let kept = self.store.newest_reply(row.id().as_str()).unwrap_or_default();
+        self.mode = Mode::Reply(Box::new(row), Input::new(kept));
+    }
+
+    /// The text is on disk from the moment that the editor closes until it has been sent.
+    fn write_reply(&mut self, row: Box<Row>, mut input: Input, event: &Event) {
+        let Some(submitted) = edit(&mut input, event) else {
+            self.mode = Mode::Reply(row, input);
+            return;
+        };
+        let (owner, text) = (row.id().to_string(), input.value().to_owned());
+        if let Some(earlier) = self.store.newest_reply(&owner) {
+            self.store.drop_reply(&owner, &earlier);
+        }
+        if text.trim().is_empty() {
+            return;
+        }
+        let kept = self.store.keep_reply(&owner, &text);
+        if !submitted {
+            return self.tell(
+                kept.map(|_| tr!("The reply is kept; ^r reopens it.", "返信を保存しました。^r で再開できます。")),
+            );
+        }
+        self.in_background(&row, move |store, row| {
+            if let Err(error) = current(row).and_then(|row| send::send(store, &row, &text)) {
+                refuse!("{error:#} (^r reopens the reply)", "{error:#} (^r で返信を再開できます)");
+            }
+            store.drop_reply(&owner, &text);
+            Ok(tr!("Sent.", "送信しました。"))
+        });
+    }
+}
+
+/// The row as it is now. After `/clear` it is another conversation, and so gone.
+fn current(row: &Row) -> eyre::Result<Row> {
+    let rows = crate::live::Live::roster(None)?.rows;
+    match rows.into_iter().find(|now| now.process() == row.process() && now.id() == row.id()) {
+        Some(row) => Ok(row),
+        None => refuse!("that session has ended", "そのセッションは終了しました"),
+    }
+}
+
+/// Applies an event to a text. When that closes the editor, it says whether with Enter.
+fn edit(input: &mut Input, event: &Event) -> Option<bool> {
+    match event {
+        Event::Paste(pasted) => insert(input, &pasted.replace("\r\n", "\n").replace('\r', "\n")),
+        Event::Key(KeyEvent { code: KeyCode::Char('j'), modifiers: KeyModifiers::CONTROL, .. })
+        | Event::Key(KeyEvent { code: KeyCode::Enter, modifiers: KeyModifiers::ALT | KeyModifiers::SHIFT, .. }) => {
+            insert(input, "\n")
+        }
+        Event::Key(key) => match keys::command(*key)? {
+            Command::Open => return Some(true),
+            Command::Quit => return Some(false),
+            Command::Edit(request) => drop(input.handle(request)),
+            Command::DeleteOrQuit => drop(input.handle(InputRequest::DeleteNextChar)),
+            _ => {}
+        },
+        _ => {}
+    }
+    None
+}
+
+fn insert(input: &mut Input, text: &str) {
+    let (before, after) = split_at_cursor(input);
+    *input = Input::new([before, text, after].concat()).with_cursor(input.cursor() + text.chars().count());
+}
+
+pub fn split_at_cursor(input: &Input) -> (&str, &str) {
+    let text = input.value();
+    text.split_at(text.char_indices().nth(input.cursor()).map_or(text.len(), |(at, _)| at))
+}
