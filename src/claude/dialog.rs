@@ -37,7 +37,8 @@ impl Dialog {
     /// The dialog at the very bottom of the screen. Text higher up may imitate one.
     pub fn read(screen: &str) -> Option<Self> {
         let lines: Vec<_> = screen.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
-        let footer = squashed(&lines[lines.len().saturating_sub(2)..].concat()).to_lowercase();
+        // The footer may wrap, and a rule with the session's name may follow it.
+        let footer = squashed(&lines[lines.len().saturating_sub(3)..].concat()).to_lowercase();
         let first = lines.iter().rposition(|line| option(line).is_some_and(|(number, ..)| number == 1))?;
         let (above, below) = lines.split_at(first);
         if !footer.contains("esctocancel") || below.iter().any(|line| is_rule(line, '─')) {

@@ -73,7 +73,9 @@ impl Picker {
             draw_lines(lines, areas.preview, buffer);
             if more > 0 {
                 let more = tr!(" ↓ {more} more lines ", " ↓ あと {more} 行 ");
-                Line::from(Span::styled(more, self.theme.accent.bold())).right_aligned().render(areas.heading, buffer);
+                Line::from(Span::styled(more, Style::new().bold().not_dim()))
+                    .right_aligned()
+                    .render(areas.heading, buffer);
             }
         }
         draw_lines(&footer, areas.footer, buffer);

@@ -1,6 +1,7 @@
 //! The bottom of the picker: key hints, a notice, a question or the editor.
 
 use ratatui::layout::Position;
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use tui_input::Input;
 use unicode_width::UnicodeWidthStr;
@@ -21,7 +22,7 @@ impl Picker {
     pub(super) fn footer(&self, width: usize) -> (Vec<Line<'static>>, Option<Position>) {
         let (mut lines, mut cursor) = (Vec::new(), None);
         if let Some(notice) = &self.notice {
-            let style = if notice.is_error { self.theme.state(State::Failed) } else { self.theme.accent };
+            let style = if notice.is_error { self.theme.state(State::Failed) } else { Style::new().bold() };
             let most = if notice.is_error { NOTICE_LINES } else { 1 };
             let whole = Fit::start(&one_line(&notice.text), width.saturating_sub(2) * most).to_string();
             lines.extend(
@@ -31,7 +32,7 @@ impl Picker {
         let about = |row: &Row| {
             Fit::start(&one_line(row.name().unwrap_or(crate::view::folder(row.cwd()))), width / 3).to_string()
         };
-        let ask = |text: String| Line::styled(format!(" {text}"), self.theme.accent.bold());
+        let ask = |text: String| Line::styled(format!(" {text}"), Style::new().bold());
         let hints = match &self.mode {
             Mode::Browse => self.hints(),
             Mode::Menu => vec![

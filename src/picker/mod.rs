@@ -115,7 +115,7 @@ impl Picker {
         screen.draw(|frame| self.draw(frame))?;
         let row = self.list.selected();
         self.guard.show(row.and_then(|row| self.preview.request_shown(row)), Instant::now());
-        self.feeds.preview(row.map(|row| self.preview.source(row, self.areas.preview.width)));
+        self.feeds.preview(row.map(|row| self.preview.source(row, self.areas.preview.as_size())));
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Rect, Size};
 use ratatui::text::Line;
 use unicode_truncate::UnicodeTruncateStr;
 
@@ -42,7 +42,7 @@ pub struct Source {
     pane: Option<Pane>,
     transcript: PathBuf,
     request: Option<(Key, String)>,
-    width: u16,
+    size: Size,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,16 +60,16 @@ impl Source {
         let parts = call.as_ref().map(call::parts).unwrap_or_default();
         let lines = match (self.view, &self.pane, call) {
             (View::Screen, Some(pane), _) => match tmux::capture_styled(pane) {
-                Ok(screen) => view::screen::lines(screen, theme),
+                Ok(screen) => view::screen::lines(screen, self.size.height, theme),
                 Err(error) => aside(format!("{error:#}")),
             },
-            (View::Request, _, Some(call)) => view::request::lines(&call.tool, &parts, self.width.into(), theme),
+            (View::Request, _, Some(call)) => view::request::lines(&call.tool, &parts, self.size.width.into(), theme),
             (View::Request, ..) => {
                 aside(tr!("cts does not have the text of this request.", "この要求の全文は保存されていません。"))
             }
             _ => match &transcript::recent_messages(&self.transcript, RECENT_MESSAGES)[..] {
                 [] => aside(tr!("Nothing has been said yet.", "まだ会話はありません。")),
-                messages => view::chat::lines(messages, self.width.into(), theme),
+                messages => view::chat::lines(messages, self.size.width.into(), theme),
             },
         };
         Content { source: self.clone(), lines, parts }
@@ -88,7 +88,7 @@ pub struct Preview {
 }
 
 impl Preview {
-    pub fn source(&self, row: &Row, width: u16) -> Source {
+    pub fn source(&self, row: &Row, size: Size) -> Source {
         Source {
             owner: row.process(),
             state: row.state,
@@ -96,7 +96,7 @@ impl Preview {
             pane: row.own_screen().cloned(),
             transcript: transcript_of(&row.evidence),
             request: row.request.as_ref().map(|request| (Key::of(&row.evidence.origin), request.token.clone())),
-            width,
+            size,
         }
     }
 

@@ -44,8 +44,9 @@ impl Search {
 
     /// How well a row matches, and the sorted positions of the matched characters in its haystack.
     pub fn grade(&self, row: &Cells) -> Option<(Grade, Vec<usize>)> {
-        let text = row.haystack();
+        let text = format!("{} {}", row.haystack(), row.hidden);
         let Some(exact) = self.exact.match_item(&text) else {
+            let text = row.haystack();
             let fuzzy = self.fuzzy.match_item(&text)?;
             let lead = if row.state.reason().is_some() { fuzzy.rank.score.abs() / 4 } else { 0 };
             return Some((Grade::Scattered(Reverse(fuzzy.rank.score + lead)), fuzzy.range_char_indices(&text)));

@@ -52,7 +52,7 @@ impl Row {
             (_, Some(request)) => Some(request.summary.clone()),
             (State::Waiting(_), None) => evidence.startup_dialog.clone(),
             (State::Running, None) => record.and_then(|record| record.call.clone()),
-            _ => last_words,
+            _ => last_words.map(|words| words.replace("**", "")),
         };
         let unseen = end.filter(|end| record.is_none_or(|record| record.seen != Some(*end)));
         let mut row = Self { state, since, rule, request, detail, unseen, has_ended_turn: end.is_some(), evidence };

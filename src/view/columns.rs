@@ -128,7 +128,7 @@ mod tests {
     use super::*;
 
     fn cells(texts: [String; 6], tag: usize) -> Cells {
-        Cells { state: State::Idle, since: Timestamp::UNIX_EPOCH, tag: format!("%{tag}"), texts }
+        Cells { state: State::Idle, since: Timestamp::UNIX_EPOCH, tag: format!("%{tag}"), hidden: String::new(), texts }
     }
 
     proptest! {

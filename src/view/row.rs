@@ -10,7 +10,7 @@ use crate::roster::{Row, Rule};
 use crate::session::State;
 use crate::text::one_line;
 
-/// The columns, in the order in which they are searched. Hidden words follow them.
+/// The columns, in the order in which they are searched. The tmux window's name follows them, unshown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
     Project,
@@ -26,6 +26,8 @@ pub struct Cells {
     pub since: Timestamp,
     /// Tells the row from another that looks the same.
     pub tag: String,
+    /// Words that are found only when typed as they stand: scattered letters would match any row.
+    pub hidden: String,
     pub(super) texts: [String; 6],
 }
 
@@ -39,7 +41,7 @@ impl Cells {
         let line = |text: Option<&str>| text.map(one_line).unwrap_or_default();
         let window = row.place().map(|place| place.window_name.as_str());
         let unshown_prompt = row.name().and(row.prompt());
-        let hidden = [line(window), line(unshown_prompt), row.state.name().into(), state_word(row.state)];
+        let hidden = [line(unshown_prompt), row.state.name().into(), state_word(row.state)];
         Self {
             state: row.state,
             since: row.since,
@@ -50,8 +52,9 @@ impl Cells {
                 line(row.evidence.branch.as_deref()),
                 detail(row),
                 location(row).unwrap_or_default(),
-                hidden.join(" "),
+                line(window),
             ],
+            hidden: hidden.join(" "),
         }
     }
 

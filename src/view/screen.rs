@@ -7,11 +7,15 @@ use unicode_width::UnicodeWidthStr;
 use super::Theme;
 use crate::text::defused;
 
+/// A preview lower than this has no room for blank lines at all.
+const CRAMPED: u16 = 14;
+
 /// Blank lines at the end are dropped and runs of them shortened, so that a small preview shows
 /// the words on both sides of a gap.
-pub fn lines(screen: Vec<Line>, theme: &Theme) -> Vec<Line<'static>> {
+pub fn lines(screen: Vec<Line>, height: u16, theme: &Theme) -> Vec<Line<'static>> {
     let mut lines: Vec<_> = screen.into_iter().map(|line| tidy(line, theme)).collect();
     let blank = |line: &Line| line.spans.iter().all(|span| span.content.trim().is_empty());
+    lines.retain(|line| height >= CRAMPED || !blank(line));
     lines.dedup_by(|a, b| blank(a) && blank(b));
     lines.pop_if(|line| blank(line));
     lines
@@ -38,7 +42,7 @@ mod tests {
 
     #[test]
     fn tabs_reach_their_stops_and_gaps_close() {
-        let lines = lines(["a\tb", "", " ", "c", ""].map(Line::raw).into(), &Theme::default());
+        let lines = lines(["a\tb", "", " ", "c", ""].map(Line::raw).into(), CRAMPED, &Theme::default());
         assert_eq!(lines.iter().map(Line::to_string).collect::<Vec<_>>(), ["a       b", "", "c"]);
     }
 }

@@ -43,7 +43,7 @@ impl Theme {
 
     /// For the letters that a query matched.
     pub fn matched(&self) -> Style {
-        self.accent.bold().underlined().not_dim()
+        self.accent.underlined().not_dim()
     }
 }
 
