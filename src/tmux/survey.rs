@@ -30,13 +30,17 @@ pub fn survey(server: &Server) -> Result<BTreeMap<PaneId, PaneInfo>> {
          #{{{UNSEEN}}}\t#{{session_name}}\t#{{pane_title}}\t#{{window_name}}"
     );
     let output = Call::to(server).then(["list-panes", "-a", "-F", &format]).run()?;
-    let mut panes: Vec<_> = output.lines().filter_map(|line| parse(line, server.pid)).collect();
+    let mut panes: Vec<_> = output.lines().filter_map(parse).collect();
+    // An empty answer says that every pane has closed, so one that is not understood must be an error.
+    eyre::ensure!(output.is_empty() || !panes.is_empty(), "tmux: the list of panes does not parse");
+    panes.retain(|(by, ..)| *by == server.pid);
     // A linked window is listed once for each tmux session. The oldest session names it.
-    panes.sort_by_key(|(session, ..)| std::cmp::Reverse(*session));
-    Ok(panes.into_iter().map(|(_, id, info)| (id, info)).collect())
+    panes.sort_by_key(|(_, session, ..)| std::cmp::Reverse(*session));
+    Ok(panes.into_iter().map(|(.., id, info)| (id, info)).collect())
 }
 
-fn parse(line: &str, server: i32) -> Option<(u32, PaneId, PaneInfo)> {
+/// The server's pid, the number of the tmux session, and the pane.
+fn parse(line: &str) -> Option<(i32, u32, PaneId, PaneInfo)> {
     let fields: Vec<_> = line.splitn(11, '\t').collect();
     let [by, id, pid, session_id, window, pane, in_view, unseen, session, title, window_name] = fields[..] else {
         return None;
@@ -49,5 +53,5 @@ fn parse(line: &str, server: i32) -> Option<(u32, PaneId, PaneInfo)> {
         in_view: in_view == "1",
     };
     let info = PaneInfo { place, pid: pid.parse().ok()?, title: title.to_owned(), flagged_unseen: !unseen.is_empty() };
-    (by.parse() == Ok(server)).then_some((session_id.strip_prefix('$')?.parse().ok()?, id.parse().ok()?, info))
+    Some((by.parse().ok()?, session_id.strip_prefix('$')?.parse().ok()?, id.parse().ok()?, info))
 }
