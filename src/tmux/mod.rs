@@ -9,8 +9,10 @@ mod survey;
 use std::io::{ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use eyre::{Result, WrapErr};
 
@@ -21,6 +23,9 @@ pub use screen::{capture, capture_styled, type_into};
 pub use survey::{IN_VIEW, PaneInfo, UNSEEN, survey};
 
 const PATIENCE: Duration = Duration::from_millis(1500);
+
+/// The sockets on which patience ran out lately, so that one command waits once, not once a call.
+static TIMEOUTS: Mutex<Vec<(PathBuf, Instant)>> = Mutex::new(Vec::new());
 
 /// The server is there, but does not answer.
 #[derive(Debug)]
@@ -42,15 +47,25 @@ pub fn here() -> Option<Server> {
     Server::parse(&crate::env("TMUX")?)
 }
 
-/// The server that a bare `tmux` would reach.
+/// The server that a bare `tmux` would reach. If it does not answer, its pid is 0.
 pub fn nearest() -> Option<Server> {
     here().or_else(|| {
         let folder = crate::env("TMUX_TMPDIR").unwrap_or_else(|| "/tmp".into());
         let socket = std::fs::canonicalize(format!("{folder}/tmux-{}/default", nix::unistd::getuid())).ok()?;
         let mut server = Server { socket, pid: 0 };
-        server.pid = Call::to(&server).then(["display-message", "-p", "#{pid}"]).run().ok()?.trim().parse().ok()?;
+        match Call::to(&server).then(["display-message", "-p", "#{pid}"]).run() {
+            Err(error) if error.is::<Silent>() => {}
+            answer => server.pid = answer.ok()?.trim().parse().ok()?,
+        }
         Some(server)
     })
+}
+
+fn is_silent(server: &Server) -> bool {
+    let mut timeouts = TIMEOUTS.lock().unwrap_or_else(PoisonError::into_inner);
+    timeouts.retain(|(_, at)| at.elapsed() < PATIENCE);
+    timeouts.iter().any(|(socket, _)| *socket == server.socket)
+        || process::inspect(server.pid).is_some_and(|server| server.stopped)
 }
 
 /// Commands for one run of `tmux`. A command that fails cancels those after it.
@@ -84,7 +99,7 @@ impl<'a> Call<'a> {
         if self.words.is_empty() {
             return Ok(String::new());
         }
-        if process::inspect(self.server.pid).is_some_and(|server| server.stopped) {
+        if is_silent(self.server) {
             return Err(Silent.into());
         }
         // A socket, unlike a pipe, takes a timeout. The client hands its end to the server, so
@@ -105,6 +120,7 @@ impl<'a> Call<'a> {
         if read.is_err_and(|error| matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut)) {
             child.kill()?;
             child.wait()?;
+            TIMEOUTS.lock().unwrap_or_else(PoisonError::into_inner).push((self.server.socket.clone(), Instant::now()));
             return Err(Silent.into());
         }
         let output = String::from_utf8_lossy(&bytes).into_owned();
