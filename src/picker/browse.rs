@@ -7,7 +7,7 @@ use ratatui::layout::Position;
 use tui_input::InputRequest;
 
 use super::keys::{self, Command};
-use super::mode::{Deed, Mode};
+use super::mode::{Deed, Mode, rub_out};
 use super::preview::View;
 use super::{Flow, MAX_QUERY, Picker};
 use crate::action::answer::{Answer, answer};
@@ -35,6 +35,11 @@ impl Picker {
             (Command::DeleteOrQuit, _) => self.edit([InputRequest::DeleteNextChar]),
             (Command::Open, _) => return self.open(),
             (Command::Edit(request), _) => self.edit([request]),
+            (Command::Rubout, _) => {
+                if rub_out(&mut self.query) {
+                    self.list.search(self.query.value());
+                }
+            }
             (Command::Move(rows), _) => self.list.step(rows),
             (Command::Page(pages), _) => self.list.step(pages * self.areas.list.height as isize),
             (Command::Scroll(lines), _) => self.preview.scroll(lines),

@@ -17,6 +17,8 @@ pub enum Command {
     Quit,
     DeleteOrQuit,
     Edit(InputRequest),
+    /// Deletes back to white space.
+    Rubout,
     /// Downwards, by rows, by pages, and by lines of the preview.
     Move(isize),
     Page(isize),
@@ -65,6 +67,7 @@ fn of_action(action: &Action) -> Option<Command> {
         Action::Accept(_) => Command::Open,
         Action::Abort => Command::Quit,
         Action::ClearScreen => Command::Redraw,
+        Action::UnixWordRubout => Command::Rubout,
         Action::Up(_) => Command::Move(-1),
         Action::Down(_) => Command::Move(1),
         Action::PageUp(_) => Command::Page(-1),
@@ -82,7 +85,7 @@ fn of_action(action: &Action) -> Option<Command> {
             Action::EndOfLine => InputRequest::GoToEnd,
             Action::BackwardDeleteChar => InputRequest::DeletePrevChar,
             Action::DeleteChar => InputRequest::DeleteNextChar,
-            Action::BackwardKillWord | Action::UnixWordRubout => InputRequest::DeletePrevWord,
+            Action::BackwardKillWord => InputRequest::DeletePrevWord,
             Action::KillWord => InputRequest::DeleteNextWord,
             Action::UnixLineDiscard => InputRequest::DeleteFromStart,
             Action::Yank => InputRequest::Yank,
