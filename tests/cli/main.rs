@@ -2,4 +2,15 @@
 
 mod support;
 
+mod bad_input;
+mod hard_use;
+mod list;
+mod moving;
+mod options;
 mod picker;
+mod plugins;
+mod queue;
+mod search;
+mod seen;
+mod shell;
+mod state;

@@ -1,8 +1,6 @@
 //! The harness. A test makes a [`Sandbox`], starts a [`Tmux`] in it, fills that with stand-in
 //! [`Session`]s, and drives a [`Terminal`]. Whatever it starts ends when it is dropped.
 
-#![allow(dead_code, unused_imports)]
-
 mod run;
 mod sandbox;
 mod session;
@@ -10,11 +8,11 @@ mod terminal;
 mod tmux;
 mod wait;
 
-pub use run::{Outcome, Run};
-pub use sandbox::{Sandbox, repository};
+pub use run::Run;
+pub use sandbox::{Sandbox, repository, skip, which};
 pub use session::{Launch, Session};
 pub use terminal::{Terminal, key};
-pub use tmux::{Client, Tmux};
+pub use tmux::Tmux;
 pub use wait::{wait_for, wait_until};
 
 /// A sandbox and its default tmux server, with the plugin loaded.

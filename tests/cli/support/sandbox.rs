@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,6 +12,16 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{Launch, Run, Terminal, Tmux};
+
+/// Where a program is on `PATH`.
+pub fn which(program: &str) -> Option<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|dir| dir.join(program)).find(|path| path.is_file())
+}
+
+/// Says that the test cannot run here. Unlike `eprintln!`, this is not captured.
+pub fn skip(why: &str) {
+    writeln!(std::io::stderr(), "skipping {}: {why}", std::thread::current().name().unwrap_or_default()).ok();
+}
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -65,6 +76,22 @@ impl Sandbox {
         }
     }
 
+    /// Writes a shell script that can be run at once. See `make_checkout` for why it is a copy.
+    pub fn script(&self, path: impl AsRef<Path>, body: &str) -> PathBuf {
+        let (draft, path) = (self.write("../draft", format!("#!/bin/sh\n{body}\n")), self.home().join(path));
+        self.mkdir(path.parent().unwrap());
+        self.command("install").arg(draft).arg(&path).run().success();
+        path
+    }
+
+    /// Replaces every match of a pattern in a file, which must have one.
+    #[track_caller]
+    pub fn edit(&self, path: &Path, pattern: &str, replacement: &str) {
+        let (text, pattern) = (fs::read_to_string(path).unwrap(), regex::Regex::new(pattern).unwrap());
+        assert!(pattern.is_match(&text), "no {pattern} in {text}");
+        self.write(path, &*pattern.replace_all(&text, replacement));
+    }
+
     /// Makes a directory. A relative path is under the home.
     pub fn mkdir(&self, path: impl AsRef<Path>) -> PathBuf {
         let path = self.home().join(path);
@@ -113,7 +140,7 @@ impl Sandbox {
     #[track_caller]
     pub fn picker(&self, size: (u16, u16)) -> Terminal {
         let picker = Terminal::open(&self.cts(&["pick"]), size);
-        picker.wait_for(" esc ");
+        picker.wait_for_picker();
         picker
     }
 
@@ -129,12 +156,9 @@ impl Sandbox {
 
     /// Whether `unshare` works here with these flags. If not, says that the test is skipped.
     pub fn can_unshare(&self, flags: &[&str]) -> bool {
-        use std::io::Write;
         let allowed = self.command("unshare").args(flags).arg("true").output().is_ok_and(|out| out.status.success());
         if !allowed {
-            // Unlike `eprintln!`, this is not captured.
-            let test = std::thread::current().name().unwrap_or_default().to_owned();
-            writeln!(std::io::stderr(), "skipping {test}: namespaces are refused here").unwrap();
+            skip("namespaces are refused here");
         }
         allowed
     }

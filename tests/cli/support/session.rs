@@ -178,6 +178,14 @@ impl Session {
         self.record(&json!({"type": "ai-title", "aiTitle": title}))
     }
 
+    /// Records a reply that was made with this many tokens of context.
+    pub fn reply(&self, words: &str, tokens: u64) -> &Self {
+        let usage = json!({"input_tokens": 0, "cache_read_input_tokens": tokens});
+        self.record(
+            &json!({"type": "assistant", "message": {"content": [{"type": "text", "text": words}], "usage": usage}}),
+        )
+    }
+
     pub fn branch(&self, branch: &str) -> &Self {
         self.sandbox.write(self.cwd.join(".git/HEAD"), format!("ref: refs/heads/{branch}\n"));
         self
@@ -280,6 +288,11 @@ impl Session {
     pub fn row(&self) -> Value {
         let rows = self.sandbox.rows();
         rows.iter().find(|row| row["id"] == self.id).unwrap_or_else(|| panic!("not listed in {rows:#?}")).clone()
+    }
+
+    #[track_caller]
+    pub fn state(&self) -> Value {
+        self.row()["state"].take()
     }
 
     pub fn status_file(&self) -> PathBuf {

@@ -22,6 +22,7 @@ pub mod key {
     pub const CTRL_P: &str = "\x10";
     pub const CTRL_U: &str = "\x15";
     pub const CTRL_W: &str = "\x17";
+    pub const CTRL_Y: &str = "\x19";
     pub const CTRL_CARET: &str = "\x1e";
 }
 
@@ -129,6 +130,13 @@ impl Terminal {
     #[track_caller]
     pub fn wait_gone(&self, text: &str) {
         self.wait_until(&format!("{text:?} to go"), |lines| !lines.iter().any(|line| line.contains(text)));
+    }
+
+    /// Waits for the key hints, which are the last line of the picker's first frame.
+    #[track_caller]
+    pub fn wait_for_picker(&self) {
+        let hints = |line: &String| line.contains(" enter ") || line.contains(" esc ");
+        self.wait_until("the picker", |lines| lines.iter().any(hints));
     }
 
     /// Waits for the picker's cursor to be on the row that has a text.

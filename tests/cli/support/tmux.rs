@@ -52,6 +52,11 @@ impl Tmux {
         self.run(&["set-option", "-g", option, value]);
     }
 
+    /// Brings a pane of the tmux session `home` into view, as a user would without cts.
+    pub fn select(&self, pane: &str) {
+        self.run(&["select-window", "-t", pane, ";", "select-pane", "-t", pane]);
+    }
+
     pub fn load_plugin(&self) {
         self.load_plugin_from(&self.sandbox.checkout());
     }
@@ -75,6 +80,13 @@ impl Tmux {
     /// A fresh session in `~/NAME`, in a new window called `agent` of the tmux session `home`.
     pub fn session(&self, name: &str) -> Session {
         self.launch(name).start()
+    }
+
+    /// A session that asks to run `make NAME`.
+    pub fn waiting(&self, name: &str) -> Session {
+        let session = self.session(name);
+        session.ask(&format!("make {name}"));
+        session
     }
 
     /// Prepares a session that differs from the usual.
@@ -148,7 +160,13 @@ impl Client<'_> {
     #[track_caller]
     pub fn open_picker(&self) {
         self.prefix("B");
-        self.wait_for(" esc ");
+        self.wait_for_picker();
+    }
+
+    /// The picker clears its screen a moment before tmux stops sending it keys, so this goes by the border.
+    #[track_caller]
+    pub fn wait_popup_closed(&self) {
+        self.wait_gone("┘");
     }
 
     pub fn format(&self, format: &str) -> String {
