@@ -11,6 +11,7 @@ use crate::action::answer::Answer;
 use crate::cmd::{self, Caller};
 use crate::roster::Direction;
 use crate::session::PaneId;
+use crate::store::LabelKind;
 use crate::{text, tmux};
 
 /// Find the Claude Code session that needs you, and go there.
@@ -90,6 +91,39 @@ enum Command {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
         claude_args: Vec<OsString>,
     },
+    /// Open the picker on every conversation, past and present
+    #[command(after_help = "Example:\n  cts history invoice rounding")]
+    History {
+        /// Start with this query
+        query: Vec<String>,
+    },
+    /// Find the conversations in which every word occurs
+    #[command(after_help = "Example:\n  cts search invoice rounding --json")]
+    Search {
+        #[arg(required = true)]
+        query: Vec<String>,
+        /// Print an array of conversations, for scripts
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a conversation; as Markdown when piped
+    #[command(after_help = "Example:\n  cts show 3f2a > chat.md")]
+    Show { id: String },
+    /// Go back into a conversation, starting it in a new window if it has ended
+    #[command(after_help = "Example:\n  cts resume 3f2a")]
+    Resume { id: String },
+    /// Bring back the sessions that went down with tmux, or those of a snapshot
+    #[command(after_help = "Example:\n  cts restore --dry-run")]
+    Restore(cmd::restore::Args),
+    /// Keep named sets of sessions, for cts restore
+    #[command(subcommand, after_help = "Example:\n  cts snapshot save friday")]
+    Snapshot(Snapshot),
+    /// Give a conversation a name of your own
+    #[command(after_help = "Example:\n  cts name %7 'release 4.2'")]
+    Name(Labelling),
+    /// Attach a note to a conversation
+    #[command(after_help = "Example:\n  cts note 3f2a 'waiting for the API key'")]
+    Note(Labelling),
     /// Check the installation, or explain one session's state
     #[command(after_help = "Example:\n  cts doctor %7")]
     Doctor { id: Option<String> },
@@ -118,6 +152,27 @@ struct Answering {
     request: Option<String>,
 }
 
+#[derive(Args)]
+struct Labelling {
+    id: String,
+    /// The new text; '' removes it, and none prints it
+    #[arg(allow_hyphen_values = true)]
+    text: Vec<String>,
+}
+
+#[derive(Subcommand)]
+enum Snapshot {
+    /// Save the live sessions under a name, replacing any snapshot of that name
+    #[command(after_help = "Example:\n  cts snapshot save friday")]
+    Save { name: String },
+    /// List the snapshots, newest first
+    #[command(after_help = "Example:\n  cts snapshot list")]
+    List,
+    /// Remove a snapshot; its conversations stay
+    #[command(after_help = "Example:\n  cts snapshot rm friday")]
+    Rm { name: String },
+}
+
 pub fn run() -> ExitCode {
     let Cli { command, client, from, look } = Cli::parse();
     let caller = Caller::new(client, from, look);
@@ -139,7 +194,17 @@ pub fn run() -> ExitCode {
 
 fn dispatch(command: Command, caller: &Caller) -> Result<()> {
     match command {
-        Command::Pick { query } => cmd::pick::run(caller, &query.join(" ")),
+        Command::Pick { query } => cmd::pick::run(caller, &query.join(" "), false),
+        Command::History { query } => cmd::pick::run(caller, &query.join(" "), true),
+        Command::Search { query, json } => cmd::recall::search(caller, &query.join(" "), json),
+        Command::Show { id } => cmd::recall::show(caller, &id),
+        Command::Resume { id } => cmd::recall::resume(caller, &id),
+        Command::Name(Labelling { id, text }) => cmd::recall::label(caller, &id, LabelKind::Name, &text),
+        Command::Note(Labelling { id, text }) => cmd::recall::label(caller, &id, LabelKind::Note, &text),
+        Command::Restore(args) => cmd::restore::restore(caller, args),
+        Command::Snapshot(Snapshot::Save { name }) => cmd::restore::save(caller, &name),
+        Command::Snapshot(Snapshot::List) => cmd::restore::list(caller),
+        Command::Snapshot(Snapshot::Rm { name }) => cmd::restore::remove(caller, &name),
         Command::List { json } => cmd::list::run(caller, json),
         Command::Next => cmd::travel::step(caller, Direction::Next),
         Command::Prev => cmd::travel::step(caller, Direction::Previous),

@@ -7,6 +7,7 @@ mod action;
 mod claude;
 mod cli;
 mod cmd;
+mod history;
 mod live;
 mod picker;
 mod process;

@@ -5,9 +5,10 @@ use std::os::unix::process::CommandExt;
 
 use eyre::{Result, WrapErr};
 
+use super::Client;
 use super::client::Trail;
-use super::{Client, window};
-use crate::live::mark_seen;
+use super::window::{self, Home};
+use crate::live::{conversation_of, mark_seen};
 use crate::roster::{Life, Rank, Row, Rule};
 use crate::session::Pane;
 use crate::store::Store;
@@ -23,14 +24,17 @@ pub fn pane_for(row: &Row, client: Option<&Client>) -> Result<Pane> {
         refuse!("that session has ended", "そのセッションは終了しました");
     }
     if row.rule == Rule::Deferred {
-        let resume = claude::command::resume(row.id());
-        return window::open(client, row.cwd(), &row.evidence.origin.config_dir, &resume);
+        return super::resume::pane_for(&Store::open()?, client, &conversation_of(&row.evidence));
     }
     match (row.pane(), row.job()) {
         (Some(pane), _) => Ok(pane.clone()),
-        (None, Some(job)) => {
-            window::open(client, row.cwd(), &row.evidence.origin.config_dir, &claude::command::attach(job))
-        }
+        (None, Some(job)) => Ok(window::open(
+            Home::Beside(client),
+            row.cwd(),
+            &row.evidence.origin.config_dir,
+            &claude::command::attach(job),
+        )?
+        .0),
         _ if row.pid().is_none() => refuse!(
             "it runs in a container or on another machine, in {cwd}",
             "コンテナか別のマシンの {cwd} で動いています"

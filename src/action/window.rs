@@ -2,32 +2,56 @@
 
 use std::path::Path;
 
-use eyre::{Result, eyre};
+use eyre::{OptionExt, Result};
 
 use super::Client;
-use crate::claude;
-use crate::session::Pane;
+use crate::session::{Pane, Process, Server};
 use crate::tmux::options::Options;
 use crate::tmux::{self, Call, quote};
+use crate::view::{folder, home_relative};
+use crate::{claude, process};
 
-/// Opens the window in the client's tmux session, without moving there.
-pub fn open(client: Option<&Client>, cwd: &str, config_dir: &Path, args: &[&str]) -> Result<Pane> {
-    let Some(server) = client.map(|client| client.server.clone()).or_else(tmux::nearest) else {
-        refuse!(
-            "no tmux server is running; start tmux first",
-            "tmux サーバーが動いていません。先に tmux を起動してください"
-        );
+/// The tmux session that a window is for.
+#[derive(Clone, Copy)]
+pub enum Home<'a> {
+    /// The client's, or with none the last used.
+    Beside(Option<&'a Client>),
+    /// The one with this name, which is made if need be.
+    Named(&'a Server, &'a str),
+}
+
+/// Opens the window without moving there. The process is absent if it has ended already.
+pub fn open(home: Home, cwd: &str, config_dir: &Path, args: &[&str]) -> Result<(Pane, Option<Process>)> {
+    // tmux would start in the home directory without a word.
+    if !Path::new(cwd).is_dir() {
+        refuse!("its directory, {}, is gone", "ディレクトリ {} がありません", home_relative(cwd));
+    }
+    let new_window = |session: &str| vec!["new-window".to_owned(), "-t".into(), format!("{session}:")];
+    let (server, new) = match home {
+        Home::Beside(Some(client)) => (client.server.clone(), new_window(&client.name)),
+        Home::Beside(None) => (tmux::nearest_or_new(folder(cwd))?, new_window("")),
+        Home::Named(server, name) => match tmux::session_called(server, name)? {
+            Some(id) => (server.clone(), new_window(&id)),
+            None => (server.clone(), vec!["new-session".into(), "-s".into(), quote::format(name)]),
+        },
     };
+    let script = script(Options::read(&server)?.get("claude_command"), config_dir);
+    let (name, cwd) = (quote::format(&crate::text::one_line(folder(cwd))), quote::format(cwd));
+    let rest = ["-dP", "-F", "#{pane_id} #{pane_pid}", "-n", &name, "-c", &cwd, "sh", "-c", &script, "sh"];
+    let output =
+        Call::to(&server).then(new.iter().map(String::as_str).chain(rest).chain(args.iter().copied())).run()?;
+    let parsed = output.trim().split_once(' ').and_then(|(id, pid)| Some((id.parse().ok()?, pid.parse().ok()?)));
+    let (id, pid) = parsed.ok_or_eyre("tmux did not name the new pane")?;
+    Ok((Pane { server, id }, process::inspect(pid).map(|info| info.process)))
+}
+
+/// Runs the client under an account. If it fails, other than by a signal, its last words stay up.
+fn script(program: &str, config_dir: &Path) -> String {
     // Even the default directory, once named, makes the client look for its login elsewhere.
     let account = match claude::default_config_dir() {
         Some(default) if default == config_dir => "unset CLAUDE_CONFIG_DIR".to_owned(),
         _ => format!("export CLAUDE_CONFIG_DIR={}", quote::word(&config_dir.to_string_lossy())),
     };
-    let program = Options::read(&server)?.get("claude_command").to_owned();
     let wait = quote::word(&tr!("Press Enter to close.", "Enter で閉じます。"));
-    let script = format!("{account}; {program} \"$@\" || {{ echo {wait}; read -r _; }}");
-    let target = client.map_or_else(|| ":".to_owned(), |client| format!("{}:", client.name));
-    let new = ["new-window", "-dP", "-F", "#{pane_id}", "-t", &target, "-c", &quote::format(cwd)];
-    let output = Call::to(&server).then([&new[..], &["sh", "-c", &script, "sh"], args].concat()).run()?;
-    Ok(Pane { id: output.trim().parse().map_err(|error| eyre!("tmux: {error}"))?, server })
+    format!("{account}; {program} \"$@\" || [ $? -gt 128 ] || {{ echo {wait}; read -r _; }}")
 }

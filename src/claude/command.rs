@@ -14,8 +14,8 @@ pub enum Role {
 
 /// The role of a command that may be the client. Only its screen can settle that.
 pub fn role(argv: &[String]) -> Option<Role> {
-    // The program may be `.claude-wrapped`, `claude/versions/2.1.34`, or a script that node runs.
-    argv.iter().take(2).find(|word| word.contains("claude"))?;
+    // The program may be `.claude-wrapped`, `claude/versions/2.1.34`, a script that node runs, or `sh -c`.
+    argv.iter().take(3).find(|word| word.contains("claude"))?;
     let mut words = argv.iter().skip_while(|word| !matches!(word.as_str(), "attach" | "agents"));
     Some(match words.next().map(String::as_str) {
         Some("attach") => Role::Attached(words.find(|word| !word.starts_with('-'))?.clone()),

@@ -89,6 +89,7 @@ fn change(name: &str, payload: &Object, at: Timestamp, agent: Option<Agent>) -> 
         "Interrupt" => ended(Stage::Interrupted),
         // The other notifications come 6 s late, perhaps after the answer, and add nothing.
         "Notification" if payload.is("notification_type", "idle_prompt") => Change::Rested,
+        "SessionEnd" if payload.is("reason", "other") => Change::Exited,
         "SubagentStart" => Change::SubagentBegan,
         "SubagentStop" => Change::SubagentEnded,
         _ => return None,

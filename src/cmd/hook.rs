@@ -47,7 +47,7 @@ pub(super) struct Arrival {
 fn record() -> Result<()> {
     let mut arrival = Arrival::read()?;
     match arrival.payload.moment {
-        Moment::Start => arrival.store.remove_deferred(&arrival.payload.id),
+        Moment::Start => arrival.store.remove_remains(&arrival.payload.id),
         Moment::Middle => {}
         Moment::End => return arrival.end(),
     }
@@ -65,13 +65,13 @@ impl Arrival {
     }
 
     pub fn record(&self, change: Change) -> Result<()> {
-        let ends_turn = matches!(change, Change::TurnEnded { .. });
+        let concerns_tmux = self.payload.moment != Moment::Middle || matches!(change, Change::TurnEnded { .. });
         let kept = match change.request().zip(self.payload.call.as_ref()) {
             Some((request, call)) => self.store.put_call(&self.key, &request.token, call),
             None => Ok(()),
         };
         self.store.update(&self.key, Event { change, ..self.payload.event.clone() }, || self.origin())?;
-        if ends_turn {
+        if concerns_tmux && (env("TMUX").is_some() || self.caller.mode == Mode::Background) {
             process::detach(&["sync"])?;
         }
         kept
@@ -89,8 +89,12 @@ impl Arrival {
         live::origin(payload.id.clone(), process, Pane::named_by(env), caller.mode, config_dir.clone(), cwd)
     }
 
-    /// A session takes its record along, unless it is a headless run with a deferred call.
+    /// A session takes its record along, unless it has a deferred call or may have gone down with tmux.
     fn end(&mut self) -> Result<()> {
+        if self.payload.event.change == Change::Exited && self.caller.mode == Mode::Interactive && env("TMUX").is_some()
+        {
+            return self.record(Change::Exited);
+        }
         let began = self.store.record(&self.key).map_or(Timestamp::MIN, |record| record.origin.started);
         let transcript = self.payload.event.facts.transcript.as_deref().filter(|_| self.caller.mode == Mode::Headless);
         let Deferral { held, lost } = transcript.map(|path| transcript::deferral(path, began)).unwrap_or_default();

@@ -6,22 +6,27 @@ pub mod gate;
 pub mod hook;
 pub mod init;
 pub mod list;
+mod output;
 pub mod pick;
+pub mod recall;
+pub mod restore;
 pub mod run;
 pub mod sync;
 pub mod travel;
 
 use std::cell::OnceCell;
-use std::io::Write;
 
 use eyre::Result;
 
 use crate::action::Client;
-use crate::live::Live;
+use crate::history::History;
+use crate::live::{Live, conversation_of};
 use crate::roster::Row;
-use crate::session::PaneId;
+use crate::session::{Conversation, PaneId};
+use crate::store::Store;
 use crate::tmux::{self, options::Options};
 use crate::view::Theme;
+use output::{aligned, confirm, print, print_table, terminal_width};
 
 /// A key binding, or a shell.
 pub struct Caller {
@@ -58,16 +63,25 @@ impl Caller {
         Theme::new(|role| self.options().colour(role), crate::env("NO_COLOR").is_none())
     }
 
+    /// The conversation that an ID names. A live session comes before the history.
+    fn conversation(&self, id: &str) -> Result<Conversation> {
+        let not_live = match self.row(id) {
+            Ok(row) => return Ok(conversation_of(&row.evidence)),
+            Err(error) => error,
+        };
+        match History::open(Store::open()?)?.named(id)? {
+            Some(conversation) => Ok(conversation),
+            None if id.trim().starts_with('%') => Err(not_live),
+            None => refuse!(
+                "no conversation matches \"{id}\"; its transcript may have been deleted",
+                "\"{id}\" に一致する会話はありません。会話記録が削除された可能性があります"
+            ),
+        }
+    }
+
     /// The live session that an ID names.
     fn row(&self, id: &str) -> Result<Row> {
         self.options();
         Live::roster(tmux::nearest())?.find(id, tmux::here().as_ref()).cloned()
     }
-}
-
-/// Prints lines. Unlike `println!`, it does not panic when the reader has gone.
-fn print<T: std::fmt::Display>(lines: impl IntoIterator<Item = T>) -> Result<()> {
-    let mut out = std::io::BufWriter::new(std::io::stdout().lock());
-    lines.into_iter().try_for_each(|line| writeln!(out, "{line}"))?;
-    Ok(out.flush()?)
 }

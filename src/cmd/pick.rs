@@ -1,4 +1,4 @@
-//! `cts pick`
+//! `cts pick` and `cts history`
 
 use std::io::{IsTerminal, stdin, stdout};
 
@@ -9,7 +9,7 @@ use crate::action::jump;
 use crate::live::Live;
 use crate::{picker, tmux};
 
-pub fn run(caller: &Caller, query: &str) -> Result<()> {
+pub fn run(caller: &Caller, query: &str, in_history: bool) -> Result<()> {
     if !(stdin().is_terminal() && stdout().is_terminal()) {
         caller.options();
         refuse!("the picker needs a terminal; use cts list", "ピッカーには端末が必要です。cts list を使ってください");
@@ -17,7 +17,7 @@ pub fn run(caller: &Caller, query: &str) -> Result<()> {
     let client = caller.client()?;
     let live = Live::new(client.as_ref().map(|client| client.server.clone()).or_else(tmux::nearest))?;
     let store = live.store.clone();
-    match picker::run(live, client, caller.theme(), query)? {
+    match picker::run(live, client, caller.theme(), query, in_history)? {
         Some(pane) => jump::to_pane(&store, None, &pane, None),
         None => Ok(()),
     }

@@ -2,7 +2,7 @@
 
 use eyre::Result;
 
-use crate::live::{Live, mark_seen};
+use crate::live::{GRACE, Live, mark_seen};
 use crate::session::{Pane, PaneId};
 use crate::tmux;
 
@@ -16,7 +16,10 @@ pub fn run(seen: &[PaneId]) -> Result<()> {
     for row in &missed {
         mark_seen(&live.store, row)?;
     }
-    if !missed.is_empty() {
+    if live.too_early {
+        std::thread::sleep(GRACE.unsigned_abs());
+    }
+    if live.too_early || !missed.is_empty() {
         live.survey()?;
     }
     Ok(())

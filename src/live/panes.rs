@@ -21,9 +21,9 @@ pub struct Panes {
 
 impl Panes {
     /// Asks every server at once.
-    pub fn survey(here: Option<&Server>, sessions: &[Evidence]) -> Self {
+    pub fn survey<'a>(also: impl Iterator<Item = &'a Server>, sessions: &'a [Evidence]) -> Self {
         let known = sessions.iter().filter_map(|session| Some(&session.pane.as_ref()?.server));
-        let wanted: BTreeSet<_> = known.chain(here).collect();
+        let wanted: BTreeSet<_> = known.chain(also).collect();
         let servers = std::thread::scope(|scope| {
             let asked: Vec<_> =
                 wanted.into_iter().map(|server| (server, scope.spawn(|| tmux::survey(server)))).collect();

@@ -3,16 +3,19 @@
 use std::time::{Duration, Instant};
 
 use crossterm::event::{Event, MouseButton, MouseEvent, MouseEventKind};
+use eyre::Result;
 use ratatui::layout::Position;
 use tui_input::InputRequest;
 
 use super::keys::{self, Command};
 use super::mode::{Deed, Mode, rub_out};
+use super::past::Past;
 use super::preview::View;
 use super::{Flow, MAX_QUERY, Picker};
 use crate::action::answer::{Answer, answer};
-use crate::action::{jump, keyboard};
+use crate::action::{Client, jump, keyboard, resume};
 use crate::roster::{Row, Rule};
+use crate::session::Pane;
 use crate::text::one_line;
 
 const DOUBLE_CLICK: Duration = Duration::from_millis(400);
@@ -29,7 +32,7 @@ impl Picker {
     }
 
     fn obey(&mut self, command: Command) -> Flow {
-        match (command, self.list.selected().cloned()) {
+        match (command, self.row().cloned()) {
             (Command::Quit, _) => return Flow::Leave(None),
             (Command::DeleteOrQuit, _) if self.query.value().is_empty() => return Flow::Leave(None),
             (Command::DeleteOrQuit, _) => self.edit([InputRequest::DeleteNextChar]),
@@ -37,18 +40,19 @@ impl Picker {
             (Command::Edit(request), _) => self.edit([request]),
             (Command::Rubout, _) => {
                 if rub_out(&mut self.query) {
-                    self.list.search(self.query.value());
+                    self.search();
                 }
             }
-            (Command::Move(rows), _) => self.list.step(rows),
-            (Command::Page(pages), _) => self.list.step(pages * self.areas.list.height as isize),
+            (Command::Move(rows), _) => self.step(rows),
+            (Command::Page(pages), _) => self.step(pages * self.areas.list.height as isize),
             (Command::Scroll(lines), _) => self.preview.scroll(lines),
             (Command::Redraw, _) => return Flow::Redraw,
+            (Command::Switch, _) => self.switch(),
+            (Command::Menu, _) => self.mode = Mode::Menu,
             (_, None) => {}
             (Command::Answer(answer), Some(row)) => self.answer(&row, answer),
             (Command::View, Some(row)) => self.preview.next_view(&row),
             (Command::Reply, Some(row)) => self.begin_reply(row),
-            (Command::Menu, Some(_)) => self.mode = Mode::Menu,
             (Command::Type, Some(row)) => match keyboard::pane_of(&row) {
                 Ok(_) => {
                     self.preview.set_view(&row, View::Screen);
@@ -69,7 +73,29 @@ impl Picker {
             }
         }
         if changed {
-            self.list.search(self.query.value());
+            self.search();
+        }
+    }
+
+    fn search(&mut self) {
+        match self.past.as_mut().filter(|_| self.in_history) {
+            Some(past) => past.search(self.query.value()),
+            None => self.list.search(self.query.value()),
+        }
+    }
+
+    pub(super) fn switch(&mut self) {
+        self.in_history = !self.in_history;
+        match self.past {
+            None => self.past = Some(Past::start(self.store.clone(), self.query.value(), self.feeds.news.clone())),
+            Some(_) => self.search(),
+        }
+    }
+
+    fn step(&mut self, down: isize) {
+        match self.past.as_mut().filter(|_| self.in_history) {
+            Some(past) => past.cursor.step(down),
+            None => self.list.cursor.step(down),
         }
     }
 
@@ -80,37 +106,59 @@ impl Picker {
             MouseEventKind::ScrollUp | MouseEventKind::ScrollDown if self.areas.preview.contains(at) => {
                 self.preview.scroll(wheel * 3)
             }
-            MouseEventKind::ScrollUp | MouseEventKind::ScrollDown => self.list.step(wheel),
+            MouseEventKind::ScrollUp | MouseEventKind::ScrollDown => self.step(wheel),
             MouseEventKind::Down(MouseButton::Left) if self.areas.list.contains(at) => {
                 self.notice = None;
                 // The second click opens what the first one chose, even if the rows have moved.
                 if self.last_click.take().is_some_and(|(when, row)| row == at.y && when.elapsed() < DOUBLE_CLICK) {
                     return self.open();
                 }
-                if self.list.select_line((at.y - self.areas.list.y).into()) {
-                    self.last_click = Some((Instant::now(), at.y));
-                }
+                let line = (at.y - self.areas.list.y).into();
+                let hit = match self.past.as_mut().filter(|_| self.in_history) {
+                    Some(past) => past.cursor.select_line(line),
+                    None => self.list.cursor.select_line(line),
+                };
+                self.last_click = hit.then(|| (Instant::now(), at.y));
             }
             _ => {}
         }
         Flow::Stay
     }
 
-    fn open(&mut self) -> Flow {
-        match self.list.selected().cloned() {
-            Some(row) if row.rule == Rule::Deferred => self.mode = Mode::Confirm(Deed::Resume, Box::new(row)),
-            Some(row) => return self.go_to(&row),
-            None => {}
+    pub(super) fn open(&mut self) -> Flow {
+        self.opens_when_found = self.history().is_some_and(|past| !past.current);
+        match (self.row().cloned(), self.conversation()) {
+            _ if self.opens_when_found => {}
+            (Some(row), _) if row.rule == Rule::Deferred => self.mode = Mode::Confirm(Deed::Resume(Box::new(row))),
+            (Some(row), _) => return self.go_to(&row),
+            (None, Some((conversation, _))) => {
+                let store = self.store.clone();
+                return self.leave_for(|client| resume::pane_for(&store, client, &conversation));
+            }
+            _ if self.list.roster.rows.is_empty() && !self.lost.is_empty() && !self.in_history => {
+                self.mode = Mode::Confirm(Deed::Restore)
+            }
+            _ => {}
         }
         Flow::Stay
     }
 
     pub(super) fn go_to(&mut self, row: &Row) -> Flow {
-        let opened = match &self.client {
-            Some(client) => jump::to_row(&self.store, Some(client), row).map(|()| None),
-            None => jump::pane_for(row, None).map(Some),
+        let flow = self.leave_for(|client| jump::pane_for(row, client));
+        if matches!(flow, Flow::Leave(_)) {
+            crate::live::mark_seen(&self.store, row).ok();
+        }
+        flow
+    }
+
+    /// Leaves for a pane, or stays to say why not.
+    pub(super) fn leave_for(&mut self, find: impl FnOnce(Option<&Client>) -> Result<Pane>) -> Flow {
+        let client = self.client.as_ref();
+        let arrive = |pane| match client {
+            Some(_) => jump::to_pane(&self.store, client, &pane, None).map(|()| None),
+            None => Ok(Some(pane)),
         };
-        opened.map(Flow::Leave).unwrap_or_else(|error| {
+        find(client).and_then(arrive).map(Flow::Leave).unwrap_or_else(|error| {
             self.tell(Err(error));
             Flow::Stay
         })
@@ -124,7 +172,7 @@ impl Picker {
                     "早すぎます。要求を読んでから、もう一度押してください。"
                 )));
             }
-            if choice == Answer::Approve && self.preview.hides_part_of(row, self.areas.preview) {
+            if choice == Answer::Approve && self.source().is_some_and(|source| self.preview.hides_part_of(&source)) {
                 self.preview.set_view(row, View::Request);
                 return self.tell(Ok(tr!(
                     "Here is the whole request. ^o again approves it.",
@@ -132,7 +180,9 @@ impl Picker {
                 )));
             }
         }
-        self.answering = Some(row.process());
-        self.in_background(row, move |store, row| answer(store, row, None, choice).map(|()| choice.report(row)));
+        let row = row.clone();
+        self.in_background(Some(row.process()), move |store| {
+            answer(store, &row, None, choice).map(|()| choice.report(&row))
+        });
     }
 }

@@ -10,13 +10,16 @@ use ratatui::widgets::Widget;
 use unicode_width::UnicodeWidthStr;
 
 use super::Picker;
+use super::list::Hit;
 use super::mode::{Mode, split_at_cursor};
-use crate::roster::Row;
-use crate::text;
-use crate::view::{self, Columns};
+use super::past::Past;
+use crate::session::Found;
+use crate::text::{self, Fit, one_line};
+use crate::view::{self, Cells, Columns};
 
 /// From this width on, the preview goes beside the list.
 const VERY_WIDE: u16 = 240;
+const SAMPLE: usize = 60;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Areas {
@@ -60,16 +63,18 @@ impl Picker {
     /// Returns the place for the terminal's cursor.
     pub(super) fn draw(&mut self, frame: &mut Frame) -> Option<Position> {
         let (footer, in_footer) = self.footer(frame.area().width.into());
-        self.areas = Areas::new(frame.area(), self.list.rows.len(), footer.len());
+        // The history has as many rows as there is room for, so that typing moves nothing.
+        let rows = if self.in_history { usize::MAX } else { self.list.roster.rows.len() };
+        self.areas = Areas::new(frame.area(), rows, footer.len());
         let (areas, buffer) = (self.areas, frame.buffer_mut());
-        if self.list.rows.is_empty() {
+        if rows == 0 {
             self.draw_advice(areas.list.union(areas.preview).inner(Margin::new(2, 1)), buffer);
         } else {
             self.draw_list(areas.list, buffer);
-            self.heading(self.list.selected(), areas.heading.width.into()).render(areas.heading, buffer);
+            self.heading(areas.heading.width.into()).render(areas.heading, buffer);
         }
-        if let Some(row) = self.list.selected() {
-            let (lines, more) = self.preview.window(row, areas.preview.height.into());
+        if let Some(source) = self.source() {
+            let (lines, more) = self.preview.window(&source);
             draw_lines(lines, areas.preview, buffer);
             if more > 0 {
                 let more = tr!(" ↓ {more} more lines ", " ↓ あと {more} 行 ");
@@ -85,62 +90,95 @@ impl Picker {
     }
 
     fn draw_query(&self, area: Rect, buffer: &mut Buffer) -> Position {
-        let shown = (self.list.hits.len() < self.list.rows.len())
-            .then(|| format!("{}/{}", self.list.hits.len(), self.list.rows.len()));
-        let counts = shown.map(|shown| Span::styled(shown, self.theme.muted)).into_iter().chain(view::counts(
-            &self.list.rows,
-            " ",
-            &self.theme,
-        ));
+        let (hits, rows) = (self.list.hits.len(), &self.list.roster.rows);
+        let (prompt, tally, counts) = match self.history() {
+            Some(Past { progress: Some((done, all)), .. }) => {
+                (tr!("history> ", "履歴> "), Some(view::progress(*done, *all)), Vec::new())
+            }
+            Some(past) => (tr!("history> ", "履歴> "), past.current.then(|| past.found.len().to_string()), Vec::new()),
+            None => (
+                "> ".to_owned(),
+                (hits < rows.len()).then(|| format!("{hits}/{}", rows.len())),
+                view::counts(rows, " ", &self.theme),
+            ),
+        };
+        let counts = tally.map(|tally| Span::styled(tally, self.theme.muted)).into_iter().chain(counts);
         let counts: Line = counts.flat_map(|count| [Span::raw("  "), count]).chain([Span::raw(" ")]).collect();
-        let mut room = usize::from(area.width).saturating_sub(3);
+        let mut room = usize::from(area.width).saturating_sub(prompt.width() + 1);
         if counts.width() + self.query.value().width() <= room {
             room -= counts.width();
             counts.right_aligned().render(area, buffer);
         }
         let (before, after) = split_at_cursor(&self.query);
         let (before, width) = unicode_truncate::UnicodeTruncateStr::unicode_truncate_start(before, room);
-        Line::from(vec![Span::styled("> ", self.theme.accent.bold()), before.into(), after.into()])
+        Line::from(vec![Span::styled(&prompt, self.theme.accent.bold()), before.into(), after.into()])
             .render(area, buffer);
-        Position::new(area.x + 2 + u16::try_from(width).unwrap_or(0), area.y)
+        Position::new(area.x + u16::try_from(prompt.width() + width).unwrap_or(0), area.y)
     }
 
     fn draw_list(&mut self, area: Rect, buffer: &mut Buffer) {
-        let (visible, now) = (self.list.scroll_to_cursor(area.height.into()), Timestamp::now());
-        let columns = Columns::new(self.list.cells.iter(), usize::from(area.width).saturating_sub(3));
-        for (hit, line_area) in self.list.hits[visible].iter().zip(area.rows()) {
-            let mut line = columns.line(&self.list.cells[hit.index], &hit.matched, now, &self.theme);
-            let selected = self.list.is_selected(hit.index);
-            if selected {
-                line.spans.iter_mut().for_each(|span| span.style = span.style.not_dim().bold());
+        let (width, height, now) = (usize::from(area.width).saturating_sub(3), area.height.into(), Timestamp::now());
+        let (lines, visible, selected, settled): (Vec<_>, _, _, _) = match self
+            .past
+            .as_mut()
+            .filter(|_| self.in_history)
+        {
+            Some(past) => {
+                // Columns are fitted to the first rows and the visible ones, not to thousands.
+                let visible = past.cursor.scroll(height);
+                let cells = |found: &Found| Cells::of_found(found, self.list.roster.with_id(&found.conversation.id));
+                let rows: Vec<_> =
+                    past.found[visible.clone()].iter().chain(past.found.iter().take(SAMPLE)).map(cells).collect();
+                let columns = Columns::new(rows.iter(), width);
+                let line = |row: &Cells| columns.line(row, &past.query.positions(&row.haystack()), now, &self.theme);
+                (rows[..visible.len()].iter().map(line).collect(), visible, past.cursor.position(), past.current)
             }
-            line.spans.insert(0, Span::styled(if selected { "▌ " } else { "  " }, self.theme.accent));
-            line.render(line_area, buffer);
-        }
-        if self.list.hits.is_empty() {
-            Line::styled(tr!("  No session matches.", "  一致するセッションはありません。"), self.theme.muted)
+            None => {
+                let (visible, columns) = (self.list.cursor.scroll(height), Columns::new(self.list.cells.iter(), width));
+                let line = |hit: &Hit| columns.line(&self.list.cells[hit.index], &hit.matched, now, &self.theme);
+                (self.list.hits[visible.clone()].iter().map(line).collect(), visible, self.list.cursor.position(), true)
+            }
+        };
+        if lines.is_empty() && settled {
+            Line::styled(tr!("  Nothing matches.", "  一致するものはありません。"), self.theme.muted)
                 .render(area, buffer);
+        }
+        for ((line, position), line_area) in lines.into_iter().zip(visible).zip(area.rows()) {
+            self.theme.with_gutter(line, Some(position) == selected).render(line_area, buffer);
         }
     }
 
     /// The rule above the preview.
-    fn heading(&self, row: Option<&Row>, width: usize) -> Line<'static> {
-        let mut spans = vec![Span::styled("─", self.theme.muted)];
-        if let Some(row) = row {
-            let about = view::whereabouts(row, width.saturating_sub(4));
-            spans.push(Span::raw(format!(" {about} ")));
-        }
-        spans.push(Span::styled("─".repeat(width), self.theme.muted));
-        Line::from(spans)
+    fn heading(&self, width: usize) -> Line<'static> {
+        let note = self
+            .conversation()
+            .and_then(|(_, label)| label.note.as_deref())
+            .map(|note| format!("✎ {}", one_line(note)));
+        let room = width.saturating_sub(4 + note.as_ref().map_or(0, |note| (note.width() + 3).min(width / 2)));
+        let about = match self.history() {
+            Some(past) => past.selected().map(|found| view::provenance(&found.conversation, room)),
+            None => self.row().map(|row| view::whereabouts(row, room)),
+        };
+        let text = about.into_iter().chain(note).collect::<Vec<_>>().join(" · ");
+        let text = (!text.is_empty()).then(|| Span::raw(format!(" {} ", Fit::start(&text, width.saturating_sub(4)))));
+        let rule = |length| Span::styled("─".repeat(length), self.theme.muted);
+        [rule(1)].into_iter().chain(text).chain([rule(width)]).collect()
     }
 
     fn draw_advice(&self, area: Rect, buffer: &mut Buffer) {
+        let restore = (!self.lost.is_empty()).then(|| {
+            tr!(
+                "{} went down with tmux. Press Enter to restore.",
+                "{} 件が tmux と一緒に終了しました。Enter で復元できます。",
+                self.lost.len()
+            )
+        });
         let paragraphs = [
             (
                 tr!("No live Claude Code sessions.", "動いている Claude Code セッションはありません。"),
                 Style::new().bold(),
             ),
-            (String::new(), Style::new()),
+            (restore.unwrap_or_default(), Style::new().bold()),
             (
                 tr!(
                     "Start claude in any pane, and it will appear here.",
@@ -148,6 +186,7 @@ impl Picker {
                 ),
                 Style::new(),
             ),
+            (tr!("Press Tab for past conversations.", "過去の会話は Tab で表示できます。"), Style::new()),
             (
                 tr!(
                     "If one is running already, cts doctor says what is wrong.",

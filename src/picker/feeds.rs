@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers, MouseEventKind};
 use eyre::Result;
 
+use super::past::Results;
 use super::preview::{Content, Source};
 use crate::action::keyboard;
 use crate::live::Live;
@@ -26,8 +27,9 @@ pub enum News {
     Input(io::Result<Event>),
     Roster(Result<Roster>),
     Preview(Box<Content>),
-    /// What came of an action on a session.
-    Outcome(Process, Result<String>),
+    Past(Results),
+    /// What came of an action, and the session that it answered, if it did.
+    Outcome(Option<Process>, Result<String>),
 }
 
 enum Wish {
@@ -38,7 +40,7 @@ enum Wish {
 }
 
 pub struct Feeds {
-    news: Sender<News>,
+    pub news: Sender<News>,
     wishes: Sender<Wish>,
     pokes: Sender<()>,
     wanted: Option<Source>,
@@ -82,10 +84,10 @@ impl Feeds {
         }
     }
 
-    pub fn act(&mut self, process: Process, act: impl FnOnce() -> Result<String> + Send + 'static) {
+    pub fn act(&mut self, answered: Option<Process>, act: impl FnOnce() -> Result<String> + Send + 'static) {
         let (news, wishes, pokes) = (self.news.clone(), self.wishes.clone(), self.pokes.clone());
         self.actions.push(thread::spawn(move || {
-            news.send(News::Outcome(process, act())).ok();
+            news.send(News::Outcome(answered, act())).ok();
             wishes.send(Wish::Watch).ok();
             pokes.send(()).ok();
         }));
@@ -122,7 +124,7 @@ fn feed_rosters(mut live: Live, pokes: &Receiver<()>, news: &Sender<News>) -> Op
 }
 
 fn feed_previews(wishes: &Receiver<Wish>, news: &Sender<News>, store: &Store, theme: &Theme) -> Option<()> {
-    let (mut source, mut last, mut stirred) = (None, None, None::<Instant>);
+    let (mut source, mut last, mut stirred) = (None::<Source>, None, None::<Instant>);
     loop {
         let pause = stirred.map_or(PREVIEW_EVERY, |at| (at.elapsed() / 8).clamp(PREVIEW_SOONEST, PREVIEW_EVERY));
         let first = match wishes.recv_timeout(pause) {
@@ -136,13 +138,12 @@ fn feed_previews(wishes: &Receiver<Wish>, news: &Sender<News>, store: &Store, th
                 Wish::Type(row, input) => {
                     stirred = Some(Instant::now());
                     if let Err(error) = keyboard::type_into(&row, &input) {
-                        news.send(News::Outcome(row.process(), Err(error))).ok()?;
+                        news.send(News::Outcome(None, Err(error))).ok()?;
                     }
                 }
             }
         }
-        let content = source.as_ref().map(|source| source.load(store, theme));
-        if let Some(content) = content.filter(|content| Some(content) != last.as_ref()) {
+        if let Some(content) = source.as_ref().and_then(|source| source.load(last.as_ref(), store, theme)) {
             last = Some(content.clone());
             news.send(News::Preview(Box::new(content))).ok()?;
         }

@@ -8,11 +8,15 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Picker;
 use super::mode::{Deed, Mode, split_at_cursor};
+use super::past::Past;
 use crate::roster::{Row, Rule};
 use crate::session::{Reason, State};
+use crate::store::LabelKind;
 use crate::text::{self, Fit, one_line};
+use crate::view;
 
 const EDITOR_LINES: usize = 6;
+const SEAT_LINES: usize = 8;
 const NOTICE_LINES: usize = 3;
 
 type Hints = Vec<(&'static str, String)>;
@@ -29,31 +33,38 @@ impl Picker {
                 text::wrap(&whole, width.saturating_sub(1)).iter().map(|line| Line::styled(format!(" {line}"), style)),
             );
         }
-        let about = |row: &Row| {
-            Fit::start(&one_line(row.name().unwrap_or(crate::view::folder(row.cwd()))), width / 3).to_string()
-        };
+        let about =
+            |row: &Row| Fit::start(&one_line(row.name().unwrap_or(view::folder(row.cwd()))), width / 3).to_string();
         let ask = |text: String| Line::styled(format!(" {text}"), Style::new().bold());
         let hints = match &self.mode {
             Mode::Browse => self.hints(),
-            Mode::Menu => vec![
-                ("k", tr!("kill", "終了")),
-                ("u", tr!("unread/read", "未読/既読")),
-                ("c", tr!("copy target", "ターゲットをコピー")),
-                ("esc", tr!("back", "戻る")),
-            ],
-            Mode::Confirm(deed, row) => {
-                lines.push(ask(match (deed, row.rule) {
-                    (Deed::Kill, Rule::Deferred) => {
+            Mode::Menu => self.menu(),
+            Mode::Confirm(deed) => {
+                if let Deed::Restore = deed {
+                    let label = self.store.labeller();
+                    let seats =
+                        self.lost.iter().take(SEAT_LINES).map(|seat| view::seat(seat, &label(&seat.conversation.id)));
+                    let more = (self.lost.len() > SEAT_LINES).then(|| "…".to_owned());
+                    lines.extend(seats.chain(more).map(|seat| Line::raw(format!("   {seat}"))));
+                }
+                lines.push(ask(match deed {
+                    Deed::Kill(row) if row.rule == Rule::Deferred => {
                         tr!("Dismiss the deferred run in {}?", "{} の保留中の実行を破棄しますか?", about(row))
                     }
-                    (Deed::Kill, _) => {
+                    Deed::Kill(row) => {
                         tr!("End {} (pid {})?", "{} (pid {}) を終了しますか?", about(row), row.process().pid)
                     }
-                    (Deed::Resume, _) => {
+                    Deed::Resume(_) => {
                         tr!("Resume this run in a new window?", "この実行を新しいウィンドウで再開しますか?")
                     }
+                    Deed::Restore => tr!("Restore {} in all?", "計 {} 件を復元しますか?", self.lost.len()),
                 }));
                 vec![("y", tr!("yes", "はい")), ("n", tr!("no", "いいえ"))]
+            }
+            Mode::Label(_, kind, input) => {
+                lines.push(ask(if *kind == LabelKind::Name { tr!("Name", "名前") } else { tr!("Note", "メモ") }));
+                cursor = Some(editor(input, width, &mut lines));
+                vec![("enter", tr!("save", "保存")), ("esc", tr!("cancel", "取消"))]
             }
             Mode::Reply(row, input) => {
                 lines.push(ask(tr!("Reply to {}", "{} への返信", about(row))));
@@ -75,8 +86,18 @@ impl Picker {
 
     /// The keys that suit the selected row, most useful first.
     fn hints(&self) -> Hints {
-        let close = ("esc", tr!("close", "閉じる"));
-        let Some(row) = self.list.selected() else { return vec![close] };
+        let other = ("tab", if self.in_history { tr!("live", "実行中") } else { tr!("history", "履歴") });
+        let (more, close) = (("^s", tr!("more", "その他")), ("esc", tr!("close", "閉じる")));
+        let scroll = ("shift-↑↓", tr!("scroll", "スクロール"));
+        let Some(row) = self.row() else {
+            return match self.history().and_then(Past::selected) {
+                Some(found) if self.list.roster.with_id(&found.conversation.id).is_some() => {
+                    vec![("enter", tr!("go", "移動")), other, more, close, scroll]
+                }
+                Some(_) => vec![("enter", tr!("resume", "再開")), other, more, close, scroll],
+                None => vec![other, close],
+            };
+        };
         let mut hints = vec![("enter", tr!("go", "移動"))];
         match (row.state.reason(), row.rule) {
             (_, Rule::Deferred) => hints = vec![("enter", tr!("resume", "再開"))],
@@ -86,14 +107,27 @@ impl Picker {
             (None, _) if row.own_screen().is_some() => hints.push(("^r", tr!("reply", "返信"))),
             _ => {}
         }
+        hints.extend([other, more]);
         hints.extend(row.own_screen().map(|_| ("^t", tr!("type", "入力"))));
-        hints.extend([
-            ("^v", tr!("view", "表示")),
-            ("^s", tr!("more", "その他")),
-            close,
-            ("shift-↑↓", tr!("scroll", "スクロール")),
-        ]);
+        hints.extend([("^v", tr!("view", "表示")), close, scroll]);
         hints
+    }
+
+    fn menu(&self) -> Hints {
+        let of_conversation = [
+            ("n", tr!("name", "名前")),
+            ("m", tr!("note", "メモ")),
+            ("s", tr!("new session here", "ここで新規セッション")),
+        ];
+        let of_row = [
+            ("u", tr!("unread/read", "未読/既読")),
+            ("c", tr!("copy target", "ターゲットをコピー")),
+            ("k", tr!("kill", "終了")),
+        ];
+        let restore = (!self.lost.is_empty()).then(|| ("r", tr!("restore {}", "{} 件を復元", self.lost.len())));
+        let choices =
+            self.conversation().map(|_| of_conversation).into_iter().chain(self.row().map(|_| of_row)).flatten();
+        choices.chain(restore).chain([("esc", tr!("back", "戻る"))]).collect()
     }
 
     /// The hints on one line, less those that do not fit. A menu has to show them all.

@@ -29,6 +29,8 @@ pub enum Command {
     Type,
     View,
     Menu,
+    /// Between the live sessions and the history.
+    Switch,
 }
 
 pub fn command(key: KeyEvent) -> Option<Command> {
@@ -44,6 +46,7 @@ pub fn command(key: KeyEvent) -> Option<Command> {
         (KeyModifiers::CONTROL, KeyCode::Char('t')) => Some(Command::Type),
         (KeyModifiers::CONTROL, KeyCode::Char('v')) => Some(Command::View),
         (KeyModifiers::CONTROL, KeyCode::Char('s')) => Some(Command::Menu),
+        (_, KeyCode::Tab | KeyCode::BackTab) => Some(Command::Switch),
         _ => SKIM.get(&KeyEvent::new(key.code, key.modifiers))?.iter().find_map(of_action),
     }
 }

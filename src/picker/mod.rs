@@ -8,7 +8,9 @@ mod guard;
 mod keys;
 mod list;
 mod mode;
+mod past;
 mod preview;
+mod reading;
 mod search;
 mod terminal;
 
@@ -20,19 +22,20 @@ use crossterm::event::Event;
 use eyre::Result;
 use tui_input::Input;
 
-use crate::action::Client;
-use crate::live::Live;
+use crate::action::{Client, resume};
+use crate::live::{Live, conversation_of};
 use crate::roster::{Roster, Row};
-use crate::session::{Pane, Process};
+use crate::session::{Conversation, Label, Pane, Process, Seat};
 use crate::store::Store;
 use crate::text::one_line;
 use crate::view::Theme;
 use draw::Areas;
 use feeds::{Feeds, News};
 use guard::Guard;
-use list::{List, Selection};
+use list::List;
 use mode::Mode;
-use preview::Preview;
+use past::Past;
+use preview::{Preview, Source};
 use terminal::Screen;
 
 /// How long early keys wait for the first survey, without which a query would miss branches and
@@ -48,14 +51,19 @@ struct Picker {
     feeds: Feeds,
     query: Input,
     list: List,
+    /// The history, once it has been asked for, and whether it is the list on show.
+    past: Option<Past>,
+    in_history: bool,
+    /// The sessions that went down with tmux.
+    lost: Vec<Seat>,
+    /// Enter came before the results of its query.
+    opens_when_found: bool,
     preview: Preview,
     mode: Mode,
     /// Shown until the next key.
     notice: Option<Notice>,
     areas: Areas,
     guard: Guard,
-    /// The session whose answer is on its way.
-    answering: Option<Process>,
     last_click: Option<(Instant, u16)>,
 }
 
@@ -72,7 +80,13 @@ enum Flow {
 }
 
 /// Runs the picker. With no client to move, it returns the chosen pane.
-pub fn run(mut live: Live, client: Option<Client>, theme: Theme, query: &str) -> Result<Option<Pane>> {
+pub fn run(
+    mut live: Live,
+    client: Option<Client>,
+    theme: Theme,
+    query: &str,
+    in_history: bool,
+) -> Result<Option<Pane>> {
     let mut screen = Screen::enter()?;
     let (feeds, idle, news) = Feeds::new();
     let mut picker = Picker {
@@ -82,14 +96,20 @@ pub fn run(mut live: Live, client: Option<Client>, theme: Theme, query: &str) ->
         feeds,
         query: Input::new(one_line(query).chars().take(MAX_QUERY).collect()),
         list: List::default(),
+        past: None,
+        in_history: false,
+        lost: Vec::new(),
+        opens_when_found: false,
         preview: Preview::default(),
         mode: Mode::Browse,
         notice: None,
         areas: Areas::default(),
         guard: Guard::default(),
-        answering: None,
         last_click: None,
     };
+    if in_history {
+        picker.switch();
+    }
     picker.list.restart(live.glance()?, picker.query.value());
     picker.show(&mut screen)?;
     idle.start(live, screen.typed_ahead, theme);
@@ -113,10 +133,36 @@ pub fn run(mut live: Live, client: Option<Client>, theme: Theme, query: &str) ->
 impl Picker {
     fn show(&mut self, screen: &mut Screen) -> Result<()> {
         screen.draw(|frame| self.draw(frame))?;
-        let row = self.list.selected();
-        self.guard.show(row.and_then(|row| self.preview.request_shown(row)), Instant::now());
-        self.feeds.preview(row.map(|row| self.preview.source(row, self.areas.preview.as_size())));
+        let source = self.source();
+        self.guard.show(source.as_ref().and_then(|source| self.preview.request_shown(source)), Instant::now());
+        self.feeds.preview(source);
         Ok(())
+    }
+
+    /// The history, while it is on show.
+    fn history(&self) -> Option<&Past> {
+        self.past.as_ref().filter(|_| self.in_history)
+    }
+
+    /// The selected row of the live list, while that is on show.
+    fn row(&self) -> Option<&Row> {
+        self.list.selected().filter(|_| !self.in_history)
+    }
+
+    /// The selected conversation, in either list.
+    fn conversation(&self) -> Option<(Conversation, &Label)> {
+        match self.history() {
+            Some(past) => past.selected().map(|found| (Conversation::clone(&found.conversation), &found.label)),
+            None => self.row().map(|row| (conversation_of(&row.evidence), &row.evidence.label)),
+        }
+    }
+
+    fn source(&self) -> Option<Source> {
+        let size = self.areas.preview.as_size();
+        match self.history() {
+            Some(past) => past.selected().map(|found| Source::of_conversation(&found.conversation, &past.query, size)),
+            None => self.row().map(|row| self.preview.source(row, size)),
+        }
     }
 
     /// Returns the input that arrived meanwhile.
@@ -126,10 +172,11 @@ impl Picker {
             match item {
                 News::Roster(Ok(roster)) => {
                     self.list.restart(roster, self.query.value());
+                    self.lost = resume::lost(&self.store);
                     break;
                 }
-                News::Preview(content) => {
-                    self.preview.content = Some(*content);
+                News::Preview(_) | News::Past(_) => {
+                    self.take(item)?;
                     self.show(screen)?;
                 }
                 other => held.push_back(other),
@@ -143,16 +190,23 @@ impl Picker {
             News::Roster(Ok(roster)) => self.refresh(roster),
             News::Roster(Err(error)) => self.tell(Err(error)),
             News::Preview(content) => self.preview.content = Some(*content),
-            News::Outcome(process, outcome) => {
-                if self.answering.take_if(|answered| *answered == process).is_some() && outcome.is_ok() {
+            News::Past(results) => {
+                self.past.as_mut().into_iter().zip([results]).for_each(|(past, results)| past.take(results));
+                if self.opens_when_found {
+                    return Ok(self.open());
+                }
+            }
+            News::Outcome(answered, outcome) => {
+                if let Some(process) = answered.filter(|_| outcome.is_ok()) {
                     self.list.advance_from(process);
                 }
+                self.history().inspect(|past| past.rescan());
                 self.tell(outcome);
             }
             News::Input(event) => {
                 let event = event?;
                 if matches!(event, Event::Key(_)) {
-                    self.notice = None;
+                    (self.notice, self.opens_when_found) = (None, false);
                 }
                 return Ok(if matches!(self.mode, Mode::Browse) { self.browse(&event) } else { self.in_mode(&event) });
             }
@@ -161,7 +215,10 @@ impl Picker {
     }
 
     fn refresh(&mut self, roster: Roster) {
-        if self.list.refresh(roster, self.query.value()) == Selection::Ended && self.notice.is_none() {
+        if roster.rows.len() != self.list.roster.rows.len() || !self.lost.is_empty() {
+            self.lost = resume::lost(&self.store);
+        }
+        if self.list.refresh(roster, self.query.value()) && self.notice.is_none() && !self.in_history {
             self.tell(Ok(tr!("That session has ended.", "そのセッションは終了しました。")));
         }
     }
@@ -171,10 +228,14 @@ impl Picker {
         self.notice = Some(Notice { text: outcome.unwrap_or_else(|error| format!("{error:#}")), is_error });
     }
 
-    /// Acts on a row without holding the picker up. What comes of it becomes the notice.
-    fn in_background(&mut self, row: &Row, act: impl FnOnce(&Store, &Row) -> Result<String> + Send + 'static) {
-        let (store, row) = (self.store.clone(), row.clone());
+    /// Acts without holding the picker up. What comes of it becomes the notice.
+    fn in_background(
+        &mut self,
+        answered: Option<Process>,
+        act: impl FnOnce(&Store) -> Result<String> + Send + 'static,
+    ) {
+        let store = self.store.clone();
         self.tell(Ok("…".into()));
-        self.feeds.act(row.process(), move || act(&store, &row));
+        self.feeds.act(answered, move || act(&store));
     }
 }

@@ -5,8 +5,11 @@ use tui_input::{Input, InputRequest};
 
 use super::keys::{self, Command};
 use super::{Flow, Picker};
+use crate::action::resume::{self, Step};
 use crate::action::{manage, send};
 use crate::roster::Row;
+use crate::session::SessionId;
+use crate::store::LabelKind;
 
 /// A mode keeps the row that it began on, whatever the list does meanwhile.
 #[derive(Default)]
@@ -14,16 +17,17 @@ pub enum Mode {
     #[default]
     Browse,
     Menu,
-    Confirm(Deed, Box<Row>),
+    Confirm(Deed),
+    Label(SessionId, LabelKind, Input),
     Reply(Box<Row>, Input),
     /// Keys go to the row's pane.
     Typing(Box<Row>),
 }
 
-#[derive(Clone, Copy)]
 pub enum Deed {
-    Kill,
-    Resume,
+    Kill(Box<Row>),
+    Resume(Box<Row>),
+    Restore,
 }
 
 impl Picker {
@@ -35,37 +39,64 @@ impl Picker {
                 self.mode = Mode::Typing(row);
             }
             Mode::Reply(row, input) => self.write_reply(row, input, event),
-            mode if key.is_none() => self.mode = mode,
-            Mode::Menu => self.choose(key.and_then(|key| key.code.as_char())),
-            Mode::Confirm(deed, row) if key == Some(KeyCode::Char('y').into()) => match deed {
-                Deed::Kill => self.in_background(&row, |store, row| {
-                    manage::kill(store, row).map(|()| tr!("Ended.", "終了しました。"))
+            Mode::Label(id, kind, mut input) => match edit(&mut input, event) {
+                None => self.mode = Mode::Label(id, kind, input),
+                Some(true) => self.in_background(None, move |store| {
+                    store.set_label(&id, kind, input.value()).map(|()| tr!("Saved.", "保存しました。"))
                 }),
-                Deed::Resume => return self.go_to(&row),
+                Some(false) => {}
             },
+            mode if key.is_none() => self.mode = mode,
+            Mode::Menu => {
+                return self.choose(key.filter(|key| key.modifiers.is_empty()).and_then(|key| key.code.as_char()));
+            }
+            Mode::Confirm(deed) if key == Some(KeyCode::Char('y').into()) => return self.carry_out(deed),
             _ => {}
         }
         Flow::Stay
     }
 
-    fn choose(&mut self, letter: Option<char>) {
-        let (Some(row), client) = (self.list.selected().cloned(), self.client.clone()) else { return };
-        match letter {
-            Some('k') => self.mode = Mode::Confirm(Deed::Kill, Box::new(row)),
-            Some('u') => self.in_background(&row, |store, row| {
-                manage::mark(store, row, !row.is_seen())?;
+    fn choose(&mut self, letter: Option<char>) -> Flow {
+        let client = self.client.clone();
+        let conversation = self.conversation().map(|(conversation, label)| (conversation, label.clone()));
+        match (letter, self.row().cloned(), conversation) {
+            (Some('k'), Some(row), _) => self.mode = Mode::Confirm(Deed::Kill(Box::new(row))),
+            (Some('u'), Some(row), _) => self.in_background(None, move |store| {
+                manage::mark(store, &row, !row.is_seen())?;
                 Ok(if row.is_seen() {
                     tr!("Marked unread.", "未読にしました。")
                 } else {
                     tr!("Marked read.", "既読にしました。")
                 })
             }),
-            Some('c') => self.in_background(&row, move |_, row| {
-                manage::copy_target(row, client.as_ref())
+            (Some('c'), Some(row), _) => self.in_background(None, move |_| {
+                manage::copy_target(&row, client.as_ref())
                     .map(|target| tr!("Copied {target}", "コピーしました: {target}"))
             }),
+            (Some(letter @ ('n' | 'm')), _, Some((conversation, label))) => {
+                let kind = if letter == 'n' { LabelKind::Name } else { LabelKind::Note };
+                self.mode = Mode::Label(conversation.id, kind, kind.of(&label).unwrap_or_default().into());
+            }
+            (Some('s'), _, Some((beside, _))) => return self.leave_for(|client| resume::new_session(client, &beside)),
+            (Some('r'), ..) if !self.lost.is_empty() => self.mode = Mode::Confirm(Deed::Restore),
             _ => {}
         }
+        Flow::Stay
+    }
+
+    fn carry_out(&mut self, deed: Deed) -> Flow {
+        let seats = self.lost.clone();
+        match deed {
+            Deed::Kill(row) => self
+                .in_background(None, move |store| manage::kill(store, &row).map(|()| tr!("Ended.", "終了しました。"))),
+            Deed::Resume(row) => return self.go_to(&row),
+            Deed::Restore => self.in_background(None, move |store| {
+                let steps = resume::restore(store, &seats)?;
+                Step::failure(&steps)?;
+                Ok(Step::report(&steps))
+            }),
+        }
+        Flow::Stay
     }
 
     pub(super) fn begin_reply(&mut self, row: Row) {
@@ -92,8 +123,8 @@ impl Picker {
                 kept.map(|_| tr!("The reply is kept; ^r reopens it.", "返信を保存しました。^r で再開できます。")),
             );
         }
-        self.in_background(&row, move |store, row| {
-            if let Err(error) = current(row).and_then(|row| send::send(store, &row, &text)) {
+        self.in_background(None, move |store| {
+            if let Err(error) = current(&row).and_then(|row| send::send(store, &row, &text)) {
                 refuse!("{error:#} (^r reopens the reply)", "{error:#} (^r で返信を再開できます)");
             }
             store.drop_reply(&owner, &text);

@@ -2,20 +2,20 @@
 
 use std::path::PathBuf;
 
-use ratatui::layout::{Rect, Size};
+use ratatui::layout::Size;
 use ratatui::text::Line;
 use unicode_truncate::UnicodeTruncateStr;
 
-use crate::claude::{call, transcript};
+use super::reading;
+use crate::claude::call;
+use crate::history::Query;
 use crate::live::transcript_of;
 use crate::roster::Row;
-use crate::session::{Pane, Part, Process, Reason, State};
+use crate::session::{Conversation, Pane, Part, Reason, SessionId, State};
 use crate::store::{Key, Store};
 use crate::text::one_line;
 use crate::tmux;
 use crate::view::{self, Theme};
-
-const RECENT_MESSAGES: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum View {
@@ -36,11 +36,12 @@ fn views(row: &Row) -> Vec<View> {
 /// Where a preview comes from. When this changes, the preview is loaded again at once.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Source {
-    owner: Process,
-    state: State,
+    owner: SessionId,
+    state: Option<State>,
     view: View,
     pane: Option<Pane>,
     transcript: PathBuf,
+    query: Query,
     request: Option<(Key, String)>,
     size: Size,
 }
@@ -49,30 +50,49 @@ pub struct Source {
 pub struct Content {
     source: Source,
     lines: Vec<Line<'static>>,
+    /// The line to start at, if not the end.
+    start: Option<usize>,
     /// All of the request that was open when this was loaded.
     parts: Vec<Part>,
+    transcript_size: u64,
 }
 
 impl Source {
-    pub fn load(&self, store: &Store, theme: &Theme) -> Content {
-        let aside = |text: String| vec![Line::styled(format!(" {}", one_line(&text)), theme.muted)];
+    pub fn of_conversation(conversation: &Conversation, query: &Query, size: Size) -> Self {
+        let (owner, transcript) = (conversation.id.clone(), conversation.transcript.clone());
+        Self { owner, state: None, view: View::Chat, pane: None, transcript, query: query.clone(), request: None, size }
+    }
+
+    /// Nothing, if the result would be `last` again.
+    pub fn load(&self, last: Option<&Content>, store: &Store, theme: &Theme) -> Option<Content> {
+        let transcript_size =
+            if self.view == View::Chat { self.transcript.metadata().map_or(0, |file| file.len()) } else { 0 };
+        if self.view != View::Screen
+            && last.is_some_and(|last| (&last.source, last.transcript_size) == (self, transcript_size))
+        {
+            return None;
+        }
+        let aside = |text: String| (vec![Line::styled(format!(" {}", one_line(&text)), theme.muted)], None);
         let call = self.request.as_ref().and_then(|(key, token)| store.call(key, token));
         let parts = call.as_ref().map(call::parts).unwrap_or_default();
-        let lines = match (self.view, &self.pane, call) {
+        let (lines, start) = match (self.view, &self.pane, call) {
             (View::Screen, Some(pane), _) => match tmux::capture_styled(pane) {
-                Ok(screen) => view::screen::lines(screen, self.size.height, theme),
+                Ok(screen) => (view::screen::lines(screen, self.size.height, theme), None),
                 Err(error) => aside(format!("{error:#}")),
             },
-            (View::Request, _, Some(call)) => view::request::lines(&call.tool, &parts, self.size.width.into(), theme),
+            (View::Request, _, Some(call)) => {
+                (view::request::lines(&call.tool, &parts, self.size.width.into(), theme), Some(0))
+            }
             (View::Request, ..) => {
                 aside(tr!("cts does not have the text of this request.", "この要求の全文は保存されていません。"))
             }
-            _ => match &transcript::recent_messages(&self.transcript, RECENT_MESSAGES)[..] {
-                [] => aside(tr!("Nothing has been said yet.", "まだ会話はありません。")),
-                messages => view::chat::lines(messages, self.size.width.into(), theme),
+            _ => match reading::chat(&self.transcript, &self.query, self.size.width.into(), theme) {
+                (lines, _) if lines.is_empty() => aside(tr!("Nothing has been said yet.", "まだ会話はありません。")),
+                chat => chat,
             },
         };
-        Content { source: self.clone(), lines, parts }
+        Some(Content { source: self.clone(), lines, start, parts, transcript_size })
+            .filter(|content| Some(content) != last)
     }
 }
 
@@ -80,9 +100,9 @@ impl Source {
 pub struct Preview {
     pub content: Option<Content>,
     /// A view that the user chose for one session.
-    chosen: Option<(Process, View)>,
+    chosen: Option<(SessionId, View)>,
     /// What was last drawn, and how many lines down from its usual position.
-    drawn: Option<(Process, View)>,
+    drawn: Option<(SessionId, View, Query)>,
     scrolled: isize,
     window: std::ops::Range<usize>,
 }
@@ -90,11 +110,12 @@ pub struct Preview {
 impl Preview {
     pub fn source(&self, row: &Row, size: Size) -> Source {
         Source {
-            owner: row.process(),
-            state: row.state,
+            owner: row.id().clone(),
+            state: Some(row.state),
             view: self.view(row),
             pane: row.own_screen().cloned(),
             transcript: transcript_of(&row.evidence),
+            query: Query::default(),
             request: row.request.as_ref().map(|request| (Key::of(&row.evidence.origin), request.token.clone())),
             size,
         }
@@ -103,12 +124,13 @@ impl Preview {
     fn view(&self, row: &Row) -> View {
         let views = views(row);
         self.chosen
-            .filter(|(owner, view)| *owner == row.process() && views.contains(view))
-            .map_or(views[0], |(_, view)| view)
+            .as_ref()
+            .filter(|(owner, view)| owner == row.id() && views.contains(view))
+            .map_or(views[0], |(_, view)| *view)
     }
 
     pub fn set_view(&mut self, row: &Row, view: View) {
-        (self.chosen, self.scrolled) = (Some((row.process(), view)), 0);
+        (self.chosen, self.scrolled) = (Some((row.id().clone(), view)), 0);
     }
 
     pub fn next_view(&mut self, row: &Row) {
@@ -121,40 +143,41 @@ impl Preview {
     }
 
     /// The content, unless it is another session's or another view's.
-    fn content_for(&self, row: &Row) -> Option<&Content> {
-        self.content
-            .as_ref()
-            .filter(|content| (content.source.owner, content.source.view) == (row.process(), self.view(row)))
+    fn content_for(&self, wanted: &Source) -> Option<&Content> {
+        let key = |source: &'_ Source| (source.owner.clone(), source.view, source.pane.clone());
+        self.content.as_ref().filter(|content| key(&content.source) == key(wanted))
     }
 
-    /// The token of the row's request, once the preview has caught up with it.
-    pub fn request_shown<'a>(&self, row: &'a Row) -> Option<&'a str> {
-        let (_, loaded) = self.content_for(row)?.source.request.as_ref()?;
-        row.request.as_ref().map(|request| request.token.as_str()).filter(|token| token == loaded)
+    /// The token of the request, once the preview has caught up with it.
+    pub fn request_shown<'a>(&self, wanted: &'a Source) -> Option<&'a str> {
+        let (_, token) = wanted.request.as_ref()?;
+        (self.content_for(wanted)?.source.request == wanted.request).then_some(token)
     }
 
     /// Whether the user would be approving something that is cut off or not in this view.
-    pub fn hides_part_of(&self, row: &Row, area: Rect) -> bool {
-        let Some(content) = self.content_for(row).filter(|content| content.source.view != View::Request) else {
-            return false;
-        };
+    pub fn hides_part_of(&self, wanted: &Source) -> bool {
+        let Some(content) = self.content_for(wanted).filter(|_| wanted.view != View::Request) else { return false };
         let visible = content.lines.get(self.window.clone()).unwrap_or_default().iter();
         let text: Vec<_> =
-            visible.map(|line| line.to_string().unicode_truncate(area.width.into()).0.to_owned()).collect();
-        row.state != State::Waiting(Reason::Question) && !view::request::is_shown(&content.parts, &text.join("\n"))
+            visible.map(|line| line.to_string().unicode_truncate(wanted.size.width.into()).0.to_owned()).collect();
+        wanted.state != Some(State::Waiting(Reason::Question))
+            && !view::request::is_shown(&content.parts, &text.join("\n"))
     }
 
-    /// The lines in view, and how many more follow. A request starts at its top, all else at its end.
-    pub fn window(&mut self, row: &Row, height: usize) -> (&[Line<'static>], usize) {
-        let now = (row.process(), self.view(row));
-        if self.drawn.replace(now) != Some(now) {
+    /// The lines in view, and how many more follow.
+    pub fn window(&mut self, wanted: &Source) -> (&[Line<'static>], usize) {
+        let now = (wanted.owner.clone(), wanted.view, wanted.query.clone());
+        if self.drawn.replace(now) != self.drawn {
             self.scrolled = 0;
         }
-        let Some(length) = self.content_for(row).map(|content| content.lines.len()) else { return (&[], 0) };
+        let Some((length, start)) = self.content_for(wanted).map(|content| (content.lines.len(), content.start)) else {
+            return (&[], 0);
+        };
+        let height = usize::from(wanted.size.height);
         let last_start = length.saturating_sub(height);
-        let usual = if now.1 == View::Request { 0 } else { last_start };
+        let usual = start.unwrap_or(last_start).min(last_start);
         let start = usual.saturating_add_signed(self.scrolled).min(last_start);
         (self.scrolled, self.window) = (start as isize - usual as isize, start..length.min(start + height));
-        (self.content_for(row).map_or(&[], |content| &content.lines[self.window.clone()]), last_start - start)
+        (self.content_for(wanted).map_or(&[], |content| &content.lines[self.window.clone()]), last_start - start)
     }
 }

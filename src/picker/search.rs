@@ -48,7 +48,11 @@ impl Search {
         let Some(exact) = self.exact.match_item(&text) else {
             let text = row.haystack();
             let fuzzy = self.fuzzy.match_item(&text)?;
-            let lead = if row.state.reason().is_some() { fuzzy.rank.score.abs() / 4 } else { 0 };
+            let lead = if row.state.and_then(crate::session::State::reason).is_some() {
+                fuzzy.rank.score.abs() / 4
+            } else {
+                0
+            };
             return Some((Grade::Scattered(Reverse(fuzzy.rank.score + lead)), fuzzy.range_char_indices(&text)));
         };
         let matched = exact.range_char_indices(&text);

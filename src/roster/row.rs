@@ -1,12 +1,10 @@
 //! One session, as every view sees it.
 
-use std::path::PathBuf;
-
 use jiff::Timestamp;
 
 use super::decide::{Rule, Verdict, decide, latest_turn};
 use super::{Evidence, Life};
-use crate::session::{Activity, Mode, Pane, Process, Request, SessionId, Stage, State};
+use crate::session::{Activity, Mode, Pane, Process, Request, SessionId, Spot, Stage, State};
 
 /// Where a pane is, in the user's terms.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -109,14 +107,15 @@ impl Row {
     }
 
     pub fn name(&self) -> Option<&str> {
-        let Evidence { status, record, tail, .. } = &self.evidence;
-        let current = status.as_ref().and_then(|status| status.title.as_deref());
-        current.or_else(|| tail.as_ref()?.title.as_deref()).or_else(|| record.as_ref()?.facts.title.as_deref())
+        self.evidence.label.name.as_deref().or(self.evidence.title())
     }
 
     pub fn prompt(&self) -> Option<&str> {
-        let Evidence { record, tail, .. } = &self.evidence;
-        record.as_ref().and_then(|record| record.prompt.as_deref()).or_else(|| tail.as_ref()?.prompt.as_deref())
+        self.evidence.prompt()
+    }
+
+    pub fn spot(&self) -> Option<Spot> {
+        self.place().map(|place| Spot { session: place.session.clone(), window: place.window })
     }
 
     /// When the user last gave the session something to do.
@@ -155,17 +154,5 @@ impl Row {
             Some(Activity::AtRest { shell: false }) => 0,
             _ => counted,
         }
-    }
-}
-
-impl Evidence {
-    /// The session's own directory.
-    pub fn cwd(&self) -> &str {
-        self.status.as_ref().map_or(&self.origin.cwd, |status| &status.cwd)
-    }
-
-    /// The transcript, if a hook has said where it is.
-    pub fn transcript(&self) -> Option<PathBuf> {
-        self.record.as_ref()?.facts.transcript.clone()
     }
 }

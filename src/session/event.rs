@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Hold, Request, Stage};
+use super::{Hold, Request, Spot, Stage};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Event {
@@ -86,6 +86,9 @@ pub enum Change {
     /// The user wants the last turn back in the queue.
     Unread,
     Held(Hold),
+    Placed(Spot),
+    /// The session ended, and not by a command of its own.
+    Exited,
     /// The request with this token was answered through cts.
     Answered(String),
 }

@@ -45,6 +45,19 @@ impl fmt::Display for SessionId {
     }
 }
 
+/// The items whose id is `text` or, failing that, begins with it.
+pub fn find_by_id<'a, T>(
+    items: impl Iterator<Item = &'a T>,
+    id_of: impl Fn(&T) -> &SessionId,
+    text: &str,
+) -> Vec<&'a T> {
+    let text = text.trim();
+    let begins = |item: &&T| id_of(item).0.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text));
+    let (whole, longer): (Vec<_>, Vec<_>) =
+        items.filter(|item| !text.is_empty() && begins(item)).partition(|item| id_of(item).0.len() == text.len());
+    if whole.is_empty() { longer } else { whole }
+}
+
 /// A tmux pane id such as `%7`. It means something on one server only.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PaneId(u32);

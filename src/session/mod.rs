@@ -1,5 +1,6 @@
 //! The vocabulary of sessions, and the evidence about them. Nothing here does I/O.
 
+mod conversation;
 mod event;
 mod id;
 mod record;
@@ -9,8 +10,9 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use conversation::{Conversation, Found, Label, Seat, Spot};
 pub use event::{Agent, Background, Change, Event, Facts};
-pub use id::{Pane, PaneId, Process, Server, SessionId};
+pub use id::{Pane, PaneId, Process, Server, SessionId, find_by_id};
 pub use record::{Origin, Record};
 
 /// What a session is doing, in list order.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Event, Facts, Hold, Mode, Pane, Process, Reason, Request, SessionId, Stage, Turn};
+use super::{Change, Event, Facts, Hold, Mode, Pane, Process, Reason, Request, SessionId, Spot, Stage, Turn};
 
 /// Bounds on the lists below, so that a record stays small whatever arrives.
 const MAX_REQUESTS: usize = 32;
@@ -59,6 +59,8 @@ pub struct Record {
     pub seen: Option<Timestamp>,
     /// Marked unread by hand, so that being in view is not enough to see it.
     pub unread: bool,
+    pub spot: Option<Spot>,
+    pub exited: Option<Timestamp>,
 }
 
 impl Record {
@@ -80,12 +82,14 @@ impl Record {
             deferred: None,
             seen: None,
             unread: false,
+            spot: None,
+            exited: None,
         }
     }
 
     pub fn apply(&mut self, event: Event) {
         let Event { at, turn_id, agent, facts, change } = event;
-        if !matches!(change, Change::Seen(_) | Change::Unread | Change::Answered(_)) {
+        if !matches!(change, Change::Seen(_) | Change::Unread | Change::Answered(_) | Change::Placed(_)) {
             self.heard = Some(at);
         }
         let agent = agent.map(|agent| agent.id);
@@ -150,6 +154,8 @@ impl Record {
             Change::Deferred(request) => self.deferred = Some(request),
             Change::Seen(end) => (self.seen, self.unread) = (Some(end), false),
             Change::Unread => (self.seen, self.unread) = (None, true),
+            Change::Placed(spot) => self.spot = Some(spot),
+            Change::Exited => self.exited = Some(at),
             Change::Held(hold) => self.holds.push(hold),
             Change::Answered(token) => {
                 self.requests.retain(|request| request.token != token);

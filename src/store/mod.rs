@@ -1,10 +1,12 @@
 //! The state directory. Everything in it is private, versioned and replaced atomically.
 
+mod kept;
 mod log;
 mod records;
 mod replies;
 mod requests;
 
+use std::collections::HashSet;
 use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
@@ -16,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::fingerprint;
 
+pub use kept::{LabelKind, Launch, Lost, Snapshot};
 pub use records::{Key, read_record};
 
 /// The version of every format below.
@@ -36,6 +39,8 @@ struct Versioned<T> {
 /// A kind of small value, stored one to a file under any name.
 pub trait Shelved: Serialize + DeserializeOwned {
     const SHELF: &str;
+    /// Whether the user wrote it, so that it has to survive a power cut.
+    const PRECIOUS: bool = false;
 }
 
 /// A Claude Code config directory that a hook has been seen to use.
@@ -61,7 +66,28 @@ impl Store {
 
     pub fn put<T: Shelved>(&self, name: &str, value: &T) -> Result<()> {
         let path = self.place::<T>(name);
-        replace(&path, &encode(value)?).wrap_err_with(|| cannot_write(&path))
+        write(&path, &encode(value)?, T::PRECIOUS).wrap_err_with(|| cannot_write(&path))
+    }
+
+    /// Returns whether there was such a value.
+    pub fn discard<T: Shelved>(&self, name: &str) -> Result<bool> {
+        let path = self.place::<T>(name);
+        match fs::remove_file(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+            removed => removed.map(|()| true).wrap_err_with(|| cannot_write(&path)),
+        }
+    }
+
+    /// The fingerprints of the names on a shelf.
+    fn names<T: Shelved>(&self) -> HashSet<String> {
+        let files = fs::read_dir(self.root.join(T::SHELF)).into_iter().flatten().flatten();
+        files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".json")?.to_owned())).collect()
+    }
+
+    /// Waits its turn at something that only one process may do at a time. The turn lasts while the file is open.
+    pub fn lock(&self, name: &str) -> Result<fs::File> {
+        let path = self.root.join("locks").join(name);
+        open(&path).and_then(|file| file.lock().map(|()| file)).wrap_err_with(|| cannot_write(&path))
     }
 
     pub fn all<T: Shelved>(&self) -> Vec<T> {
@@ -89,6 +115,10 @@ impl Store {
     fn place<T: Shelved>(&self, name: &str) -> PathBuf {
         self.root.join(T::SHELF).join(fingerprint(name)).with_extension("json")
     }
+}
+
+pub fn cache_dir() -> Result<PathBuf> {
+    xdg_dir("XDG_CACHE_HOME", ".cache")
 }
 
 /// cts's folder under an XDG base directory. macOS follows the same rule.
@@ -123,7 +153,7 @@ fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
 }
 
 /// Runs `create`, and again after making the directory if that was missing.
-fn in_dir<T>(dir: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
+pub fn in_dir<T>(dir: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T> {
     match create() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
@@ -140,10 +170,17 @@ fn open(path: &Path) -> io::Result<fs::File> {
 }
 
 /// Readers see the old bytes or the new, never a mixture.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write(path, bytes, false)
+}
+
+fn write(path: &Path, bytes: &[u8], durably: bool) -> io::Result<()> {
     let dir = path.parent().unwrap_or(path);
     let mut file = in_dir(dir, || tempfile::NamedTempFile::new_in(dir))?;
     file.write_all(bytes)?;
+    if durably {
+        file.as_file().sync_all()?;
+    }
     file.persist(path)?;
     Ok(())
 }

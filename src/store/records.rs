@@ -119,10 +119,11 @@ impl Store {
         paths.filter_map(|path| Some((Key::owning(&path)?, path)))
     }
 
-    /// Removes what deferred runs of a conversation left, now that it has been resumed.
-    pub fn remove_deferred(&self, id: &SessionId) {
+    /// Removes what ended runs of a conversation left, now that it has been resumed.
+    pub fn remove_remains(&self, id: &SessionId) {
+        self.discard::<super::Lost>(id.as_str()).ok();
         for (key, _) in self.files().filter(|(key, _)| key.0.split('@').next() == Some(id.as_str())) {
-            if self.record(&key).is_some_and(|record| record.deferred.is_some()) {
+            if self.record(&key).is_some_and(|record| record.deferred.is_some() || record.exited.is_some()) {
                 self.remove(&key);
             }
         }

@@ -83,5 +83,12 @@ pub fn watch_moves(server: &Server, cts: &str) -> Result<()> {
     let sync = format!("{} sync {arrived} >/dev/null 2>&1 || true", quote::format(&quote::word(cts)));
     let hook = quote::words(["if-shell", "-F", &arrived, &quote::words(["run-shell", "-b", &sync])]);
     let set_hook = |call, name| Call::then(call, ["set-hook", "-g", &format!("{name}[{SLOT}]"), &hook]);
-    MOVES.into_iter().fold(Call::to(server), set_hook).run().map(drop)
+    // Restoring a session takes the name that its tmux session had last.
+    let renamed = quote::words([
+        "run-shell",
+        "-b",
+        &format!("{} sync >/dev/null 2>&1 || true", quote::format(&quote::word(cts))),
+    ]);
+    let call = Call::to(server).then(["set-hook", "-g", &format!("session-renamed[{SLOT}]"), &renamed]);
+    MOVES.into_iter().fold(call, set_hook).run().map(drop)
 }

@@ -68,6 +68,28 @@ fn is_silent(server: &Server) -> bool {
         || process::inspect(server.pid).is_some_and(|server| server.stopped)
 }
 
+/// The nearest server, which is started with a tmux session of this name if there is none.
+pub fn nearest_or_new(name: &str) -> Result<Server> {
+    if let Some(server) = nearest() {
+        return Ok(server);
+    }
+    // No deadline: the user's configuration may take a while to load.
+    let mut start = Command::new("tmux");
+    start.args(["-u", "new-session", "-d", "-s", &quote::argument(&quote::format(name))]);
+    start.stdin(Stdio::null()).status().wrap_err_with(|| tr!("could not run tmux", "tmux を実行できません"))?;
+    nearest().ok_or_else(|| eyre::Report::msg(tr!("could not start a tmux server", "tmux サーバーを起動できません")))
+}
+
+/// The id of the tmux session with exactly this name. As a target, a name may be taken for a pattern.
+pub fn session_called(server: &Server, name: &str) -> Result<Option<String>> {
+    let sessions = Call::to(server).then(["list-sessions", "-F", "#{session_id} #{session_name}"]).run()?;
+    Ok(sessions
+        .lines()
+        .filter_map(|line| line.split_once(' '))
+        .find(|(_, found)| *found == name)
+        .map(|(id, _)| id.to_owned()))
+}
+
 /// Commands for one run of `tmux`. A command that fails cancels those after it.
 pub struct Call<'a> {
     server: &'a Server,

@@ -76,15 +76,16 @@ impl Columns {
 
     /// `matched` holds the sorted positions of matched characters in the row's haystack.
     pub fn line(&self, row: &Cells, matched: &[usize], now: Timestamp, theme: &Theme) -> Line<'static> {
-        let urgent = matches!(row.state, State::Waiting(_) | State::Failed);
+        let urgent = matches!(row.state, Some(State::Waiting(_) | State::Failed));
         let mut spans = vec![
-            Span::styled(mark(row.state), theme.state(row.state)),
+            row.state.map_or(Span::styled("·", theme.muted), |state| Span::styled(mark(state), theme.state(state))),
             Span::styled(format!("{:>4}", age(row.since, now)), if urgent { Style::new() } else { theme.muted }),
         ];
         for (field, width) in SHOWN.into_iter().zip(self.widths).filter(|(_, width)| *width > 0) {
             let text = row.text(field);
             let twin = field == Field::Project && self.labels.get(&Fit::ends(text, width).to_string()) > Some(&1);
-            let tag = Some(format!(" {}", row.tag)).filter(|tag| twin && tag.len() < width).unwrap_or_default();
+            let tag =
+                Some(format!(" {}", row.tag)).filter(|tag| twin && (2..width).contains(&tag.len())).unwrap_or_default();
             let (fit, style) = match field {
                 Field::Project => (Fit::ends(text, width - tag.len()), Style::new()),
                 Field::Title => (Fit::start(text, width), Style::new()),
@@ -128,7 +129,7 @@ mod tests {
     use super::*;
 
     fn cells(texts: [String; 6], tag: usize) -> Cells {
-        Cells { state: State::Idle, since: Timestamp::UNIX_EPOCH, tag: format!("%{tag}"), hidden: String::new(), texts }
+        Cells { state: None, since: Timestamp::UNIX_EPOCH, tag: format!("%{tag}"), hidden: String::new(), texts }
     }
 
     proptest! {

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::roster::Row;
+use crate::session::Found;
 use crate::text::is_active;
 
 pub fn row(row: &Row) -> impl Serialize {
@@ -15,7 +16,7 @@ pub fn row(row: &Row) -> impl Serialize {
         "detail": row.detail,
         "since": format!("{:.3}", row.since),
         "name": row.name(),
-        "note": null,
+        "note": row.evidence.label.note,
         "prompt": row.prompt(),
         "cwd": row.cwd(),
         "branch": row.evidence.branch,
@@ -29,6 +30,36 @@ pub fn row(row: &Row) -> impl Serialize {
         "subagents": row.subagents(),
         "shells": row.shells(),
     })
+}
+
+/// A conversation from the history, and its row if it is live.
+pub fn found<'a>(found: &'a Found, row: Option<&Row>) -> impl Serialize + use<'a> {
+    #[derive(Serialize)]
+    struct Entry<'a> {
+        id: &'a str,
+        name: Option<&'a str>,
+        note: Option<&'a str>,
+        prompt: Option<&'a str>,
+        cwd: &'a str,
+        branch: Option<&'a str>,
+        updated: jiff::Timestamp,
+        live: bool,
+        snippet: Option<&'a str>,
+        transcript: std::borrow::Cow<'a, str>,
+    }
+    let about = &found.conversation;
+    Entry {
+        id: about.id.as_str(),
+        name: found.name(),
+        note: found.label.note.as_deref(),
+        prompt: about.prompt.as_deref(),
+        cwd: &about.cwd,
+        branch: about.branch.as_deref(),
+        updated: about.updated,
+        live: row.is_some(),
+        snippet: found.snippet.as_deref(),
+        transcript: about.transcript.to_string_lossy(),
+    }
 }
 
 /// JSON that is safe on a terminal too: serde leaves C1 controls and direction marks unescaped.

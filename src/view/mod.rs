@@ -2,6 +2,7 @@
 
 pub mod chat;
 mod columns;
+mod cursor;
 pub mod json;
 pub mod print;
 pub mod request;
@@ -11,6 +12,7 @@ mod theme;
 mod words;
 
 pub use columns::Columns;
+pub use cursor::Cursor;
 pub use row::{Cells, Field};
 pub use theme::Theme;
-pub use words::{age, counts, folder, home_relative, location, state_word, whereabouts};
+pub use words::{age, counts, folder, home_relative, location, progress, provenance, seat, state_word, whereabouts};

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 
 use super::{location, state_word};
 use crate::roster::{Row, Rule};
-use crate::session::State;
-use crate::text::one_line;
+use crate::session::{Found, Label, State};
+use crate::text::{Fit, one_line};
 
 /// The columns, in the order in which they are searched. The tmux window's name follows them, unshown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,8 @@ pub enum Field {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cells {
-    pub state: State,
+    /// Absent for a conversation that has ended.
+    pub state: Option<State>,
     pub since: Timestamp,
     /// Tells the row from another that looks the same.
     pub tag: String,
@@ -40,21 +41,50 @@ impl Cells {
     fn new(row: &Row, project: String) -> Self {
         let line = |text: Option<&str>| text.map(one_line).unwrap_or_default();
         let window = row.place().map(|place| place.window_name.as_str());
-        let unshown_prompt = row.name().and(row.prompt());
-        let hidden = [line(unshown_prompt), row.state.name().into(), state_word(row.state)];
+        let (label, cut) = (&row.evidence.label, row.evidence.label.note.is_some());
+        let unshown_prompt = row.prompt().filter(|_| row.name().is_some() || cut);
+        let unshown_title = row.evidence.title().filter(|_| label.name.is_some() || cut);
+        let hidden = [
+            line(label.name.as_deref().filter(|_| cut)),
+            line(unshown_title),
+            line(unshown_prompt),
+            row.state.name().into(),
+            state_word(row.state),
+        ];
         Self {
-            state: row.state,
+            state: Some(row.state),
             since: row.since,
             tag: row.pane().map_or_else(|| row.id().short().to_owned(), |pane| pane.id.to_string()),
             texts: [
                 project,
-                line(row.name().or(row.prompt())),
+                title(row.name().or(row.prompt()), &row.evidence.label),
                 line(row.evidence.branch.as_deref()),
                 detail(row),
                 location(row).unwrap_or_default(),
                 line(window),
             ],
             hidden: hidden.join(" "),
+        }
+    }
+
+    /// A conversation from the history, and its row if it is live.
+    pub fn of_found(found: &Found, row: Option<&Row>) -> Self {
+        let line = |text: Option<&str>| text.map(one_line).unwrap_or_default();
+        let about = &found.conversation;
+        let unshown_prompt = found.name().and(about.prompt.as_deref());
+        Self {
+            state: row.map(|row| row.state),
+            since: about.updated,
+            tag: String::new(),
+            hidden: String::new(),
+            texts: [
+                one_line(super::folder(&about.cwd)),
+                title(found.name().or(about.prompt.as_deref()), &found.label),
+                line(about.branch.as_deref()),
+                line(found.snippet.as_deref().or(unshown_prompt)),
+                row.map_or_else(|| tr!("ended", "終了"), |row| location(row).unwrap_or_default()),
+                String::new(),
+            ],
         }
     }
 
@@ -71,6 +101,14 @@ impl Cells {
     pub(super) fn offset(&self, field: Field) -> usize {
         self.texts[..field as usize].iter().map(|text| text.chars().count() + 1).sum()
     }
+}
+
+fn title(name: Option<&str>, label: &Label) -> String {
+    let note = label.note.as_ref().map(|note| format!("✎ {note}"));
+    // A prompt that stands in for a name is long, and would push the note out of sight.
+    let name =
+        name.map(|name| if note.is_some() { Fit::start(&one_line(name), 24).to_string() } else { name.to_owned() });
+    one_line(&[name, note].into_iter().flatten().collect::<Vec<_>>().join(" "))
 }
 
 fn detail(row: &Row) -> String {

@@ -1,6 +1,5 @@
 //! A captured screen, made ready for a preview.
 
-use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
@@ -30,8 +29,7 @@ fn tidy(line: Line, theme: &Theme) -> Line<'static> {
             text += &(" ".repeat(stop) + &defused(piece));
             column += stop + piece.width();
         }
-        let plain = Style { fg: Some(Color::Reset), bg: Some(Color::Reset), ..span.style };
-        Span::styled(text, if theme.coloured { span.style } else { plain })
+        Span::styled(text, theme.tone_down(span.style))
     });
     spans.collect()
 }

@@ -1,6 +1,7 @@
 //! Marks and colours. The defaults are the terminal's own, so they suit dark and light alike.
 
 use ratatui::style::Style;
+use ratatui::text::{Line, Span};
 
 use crate::session::State;
 
@@ -13,7 +14,7 @@ pub struct Theme {
     pub muted: Style,
     pub accent: Style,
     /// False under `NO_COLOR`.
-    pub coloured: bool,
+    coloured: bool,
 }
 
 impl Theme {
@@ -39,6 +40,20 @@ impl Theme {
             State::Running => self.running,
             State::Idle => self.muted,
         }
+    }
+
+    /// A style from elsewhere, without its colours under `NO_COLOR`.
+    pub fn tone_down(&self, style: Style) -> Style {
+        if self.coloured { style } else { Style { fg: None, bg: None, ..style } }
+    }
+
+    /// A row behind the two cells that say whether it is selected. A background would have to know the terminal's.
+    pub fn with_gutter(&self, mut line: Line<'static>, selected: bool) -> Line<'static> {
+        if selected {
+            line.spans.iter_mut().for_each(|span| span.style = span.style.not_dim().bold());
+        }
+        line.spans.insert(0, Span::styled(if selected { "▌ " } else { "  " }, self.accent));
+        line
     }
 
     /// For the letters that a query matched.

@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 use super::Theme;
 use super::theme::mark;
 use crate::roster::{Life, Row};
-use crate::session::{Mode, Reason, State};
+use crate::session::{Conversation, Label, Mode, Reason, Seat, State};
 use crate::text::{Fit, one_line};
 
 /// At most three cells. A time in the future, after the clock has jumped, is now.
@@ -57,6 +57,24 @@ pub fn folder(path: &str) -> &str {
 pub fn home_relative(path: &str) -> String {
     let inside = dirs::home_dir().and_then(|home| Some(Path::new(path).strip_prefix(home).ok()?.to_owned()));
     one_line(&inside.map_or_else(|| path.to_owned(), |rest| format!("~/{}", rest.display())))
+}
+
+/// Where a conversation took place, and its id, in a width.
+pub fn provenance(conversation: &Conversation, width: usize) -> String {
+    let id = conversation.id.short();
+    format!("{} · {id}", Fit::ends(&home_relative(&conversation.cwd), width.saturating_sub(id.len() + 3)))
+}
+
+pub fn progress(done: usize, all: usize) -> String {
+    tr!("reading {done}/{all}", "読み込み中 {done}/{all}")
+}
+
+/// Where a session would come back, and what it was about.
+pub fn seat(Seat { conversation, spot }: &Seat, label: &Label) -> String {
+    let about = label.name.as_deref().or(conversation.title.as_deref()).or(conversation.prompt.as_deref());
+    let about = about.map(|about| Fit::start(&one_line(about), 50).to_string());
+    let parts = [spot.as_ref().map(|spot| one_line(&spot.session)), Some(home_relative(&conversation.cwd)), about];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
 /// The tmux target, or else what kind of place the session is in.

@@ -1,5 +1,6 @@
 //! The client's transcripts: where they are, and what a line of one means.
 
+mod read;
 mod tail;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use super::json::Object;
 use crate::session::{Call, Message, SessionId};
 use crate::text::excerpt;
 
+pub use read::{Summary, read};
 pub use tail::{Deferral, deferral, recent_messages, tail};
 
 /// Text that the client puts in the user's mouth begins with one of these.
@@ -32,10 +34,19 @@ pub fn projects_dir(config_dir: &Path) -> PathBuf {
 
 /// Where the client writes the transcript of a session that began in `cwd`.
 pub fn usual_path(config_dir: &Path, cwd: &str, id: &SessionId) -> PathBuf {
+    projects_dir(config_dir).join(folder_name(cwd)).join(format!("{id}.jsonl"))
+}
+
+fn folder_name(cwd: &str) -> String {
     // The client replaces each UTF-16 unit, so an emoji becomes two dashes.
     let plain = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-    let folder: String = cwd.encode_utf16().map(plain).collect();
-    projects_dir(config_dir).join(folder).join(format!("{id}.jsonl"))
+    cwd.encode_utf16().map(plain).collect()
+}
+
+/// The conversation whose transcript has this file name. Older clients kept subagents' beside them.
+pub fn id_of(file_name: &str) -> Option<SessionId> {
+    let stem = file_name.strip_suffix(".jsonl").filter(|stem| !stem.starts_with("agent-"))?;
+    stem.to_owned().try_into().ok()
 }
 
 /// The start of a prompt, unless it is the client that speaks.
@@ -45,10 +56,8 @@ pub(super) fn typed_prompt(text: &str) -> Option<String> {
 
 /// What the user typed, without the client's wrappers and additions.
 fn typed(text: &str) -> Option<String> {
-    let mut text = text.trim();
-    while let Some((_, rest)) = text.strip_prefix(INJECTED[0]).and_then(|t| t.split_once("</system-reminder>")) {
-        text = rest.trim_start();
-    }
+    let text = without_reminders(text);
+    let text = text.trim();
     let inside = |tag: &str| {
         let (_, rest) = text.split_once(&format!("<{tag}>"))?;
         Some(rest.split_once(&format!("</{tag}>"))?.0)
@@ -60,8 +69,23 @@ fn typed(text: &str) -> Option<String> {
     if text.starts_with("<bash-input>") {
         return Some(format!("! {}", inside("bash-input")?));
     }
-    let text = text.split_once("\n<system-reminder>").map_or(text, |(said, _)| said.trim_end());
     (!text.is_empty() && !INJECTED.iter().any(|mark| text.starts_with(mark))).then(|| text.to_owned())
+}
+
+/// Whether this is a slash command, and not a prompt that begins with a path.
+fn is_command(text: &str) -> bool {
+    text.strip_prefix('/').is_some_and(|rest| !rest.split(' ').next().unwrap_or_default().contains('/'))
+}
+
+fn without_reminders(mut text: &str) -> String {
+    let mut kept = String::new();
+    while let Some((before, rest)) = text.split_once(INJECTED[0])
+        && let Some((_, after)) = rest.split_once("</system-reminder>")
+    {
+        kept += before;
+        text = after;
+    }
+    kept + text
 }
 
 /// One line of a transcript.
@@ -102,6 +126,18 @@ impl<'a> Line<'a> {
         match self.kind {
             _ if self.fields.flag("isSidechain") => Vec::new(),
             "user" if !aside => self.texts().filter_map(|text| typed(&text)).map(Message::User).collect(),
+            // A prompt that was typed mid-turn, and handed to the model without ending it.
+            "attachment" if self.fields.object("attachment").is("type", "queued_command") => self
+                .fields
+                .object("attachment")
+                .text("prompt")
+                .and_then(|text| typed(&text))
+                .map(Message::User)
+                .into_iter()
+                .collect(),
+            "assistant" if self.message.is("model", "<synthetic>") && !self.fields.flag("isApiErrorMessage") => {
+                Vec::new()
+            }
             "assistant" => {
                 let words = self.texts().filter(|text| !text.trim().is_empty()).map(Message::Assistant);
                 words.chain(self.calls().map(|call| Message::Call(call::summary(&call)))).collect()

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::{INTERRUPTED, Line};
+use super::{INTERRUPTED, Line, is_command};
 use crate::claude::call;
 use crate::claude::hook::failure;
 use crate::claude::{PROMPT_BYTES, TEXT_BYTES};
@@ -95,7 +95,7 @@ fn prompt(line: &Line) -> Option<String> {
         return line.fields.text("lastPrompt").and_then(|text| excerpt(&text, PROMPT_BYTES));
     }
     line.messages().iter().find_map(|message| match message {
-        Message::User(text) if !text.starts_with('/') => excerpt(text, PROMPT_BYTES),
+        Message::User(text) if !is_command(text) => excerpt(text, PROMPT_BYTES),
         _ => None,
     })
 }
@@ -125,7 +125,9 @@ fn stage(line: &Line) -> Option<Stage> {
         "user" => match text() {
             Some(text) if text.starts_with(INTERRUPTED) => Some(Stage::Interrupted),
             Some(text) if text.starts_with("Stop hook feedback") => Some(Stage::Working),
-            Some(text) if text.starts_with("<command-") || text.starts_with("<local-command-") => None,
+            Some(text) if is_command(&text) || text.starts_with("<command-") || text.starts_with("<local-command-") => {
+                None
+            }
             _ if line.fields.flag("isMeta") || line.fields.flag("isCompactSummary") => None,
             _ => Some(Stage::Working),
         },

@@ -4,11 +4,9 @@ mod checks;
 mod explain;
 
 use eyre::Result;
-use unicode_width::UnicodeWidthStr;
 
-use super::{Caller, print};
+use super::{Caller, aligned, print};
 use crate::live::Live;
-use crate::text::one_line;
 use crate::tmux;
 use checks::Finding;
 
@@ -16,7 +14,7 @@ const ERRORS_SHOWN: usize = 5;
 
 pub fn run(caller: &Caller, id: Option<&str>) -> Result<()> {
     if let Some(id) = id {
-        return print(table(explain::row(&caller.row(id)?)));
+        return print(aligned(explain::row(&caller.row(id)?)));
     }
     let options = caller.options();
     let server = tmux::nearest();
@@ -30,21 +28,15 @@ pub fn run(caller: &Caller, id: Option<&str>) -> Result<()> {
             vec![(format!("FAIL  {topic}"), cause), (String::new(), format!("→ {remedy}"))]
         }
     });
-    print(table(lines.collect()))?;
+    print(aligned(lines))?;
     let logged = live.store.logged();
     if !logged.is_empty() {
         let latest = &logged[logged.len().saturating_sub(ERRORS_SHOWN)..];
         print([tr!("\nThe hook's last errors:", "\nフックの直近のエラー:")])?;
-        print(table(latest.iter().map(|entry| (format!("{:.0}", entry.at), entry.error.clone())).collect()))?;
+        print(aligned(latest.iter().map(|entry| (format!("{:.0}", entry.at), entry.error.clone()))))?;
     }
     if failures > 0 {
         refuse!("{failures} of the checks failed", "{failures} 件の確認に失敗しました");
     }
     Ok(())
-}
-
-fn table(rows: Vec<(String, String)>) -> impl Iterator<Item = String> {
-    let width = rows.iter().map(|(label, _)| label.width()).max().unwrap_or(0);
-    rows.into_iter()
-        .map(move |(label, text)| format!("{label}{}  {}", " ".repeat(width - label.width()), one_line(&text)))
 }

@@ -1,0 +1,141 @@
+//! Who is there: state files, status files and processes, and nothing slower.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use eyre::{Result, WrapErr};
+use jiff::{SignedDuration, Timestamp};
+
+use super::files::{self, Files};
+use super::origin;
+use crate::claude::status::{self, StatusFile};
+use crate::process::{self, Info};
+use crate::roster::{self, Evidence, Life};
+use crate::session::{Mode, Origin, Process, Record, Status};
+use crate::store::{self, Store};
+
+/// How long a session whose process cannot be checked stays listed without a sign of life.
+const FOREIGN_SILENCE: SignedDuration = SignedDuration::from_hours(12);
+/// From this many files on, a second thread pays for itself.
+const MANY_FILES: usize = 24;
+
+pub struct Census {
+    realm: String,
+    pub boot: String,
+    records: Files<Record>,
+    statuses: Files<StatusFile>,
+    unhooked: HashMap<Process, Origin>,
+}
+
+pub struct Count {
+    pub sessions: Vec<Evidence>,
+    /// The records of sessions that have ended.
+    pub ended: Vec<Arc<Record>>,
+}
+
+impl Census {
+    pub fn new() -> Self {
+        let (records, statuses, unhooked) = Default::default();
+        Self { realm: process::realm(), boot: process::boot(), records, statuses, unhooked }
+    }
+
+    pub fn take(&mut self, store: &Store) -> Result<Count> {
+        let dir = store.sessions_dir();
+        let paths = files::list(&dir).wrap_err_with(|| {
+            tr!("could not read {}; run cts doctor", "{} を読めません。cts doctor を実行してください", dir.display())
+        })?;
+        let mut read_statuses = || read_statuses(&mut self.statuses, store);
+        let mut read_records = || {
+            let records = read_records(&mut self.records, &paths);
+            let pids = records
+                .iter()
+                .filter(|record| record.origin.realm == self.realm)
+                .map(|record| record.origin.process.pid);
+            let infos: HashMap<_, _> = pids.map(|pid| (pid, process::inspect(pid))).collect();
+            (records, infos)
+        };
+        let (files, (records, infos)) = if paths.len() < MANY_FILES {
+            (read_statuses(), read_records())
+        } else {
+            std::thread::scope(|scope| {
+                let (files, records) = (scope.spawn(read_statuses), read_records());
+                (files.join().unwrap_or_default(), records)
+            })
+        };
+        let inspect = |pid| infos.get(&pid).copied().unwrap_or_else(|| process::inspect(pid));
+        let records: Vec<_> =
+            records.into_iter().map(|record| (record.clone(), self.life_of_record(&record, inspect))).collect();
+        let statuses = files.iter().filter_map(|file| self.life_of_status(file, inspect)).collect();
+        let mut sessions = roster::join(&records, statuses, |status, process, life| {
+            let origin = self.unhooked.entry(process).or_insert_with(|| origin::of_status(status, process, life));
+            Origin { id: status.id.clone(), ..origin.clone() }
+        });
+        let clients: HashSet<_> =
+            sessions.iter().filter(|s| s.life == Life::Alive).map(|s| s.origin.process.pid).collect();
+        for session in sessions.iter_mut().filter(|s| s.origin.mode == Mode::Headless && s.life == Life::Alive) {
+            session.nested = origin::is_nested(&session.origin, &clients);
+        }
+        let ended = records.into_iter().filter(|(record, life)| *life == Life::Dead && record.deferred.is_none());
+        Ok(Count { sessions, ended: ended.map(|(record, _)| record).collect() })
+    }
+
+    fn life_of_record(&self, record: &Record, inspect: impl Fn(i32) -> Option<Info>) -> Life {
+        let Origin { process, realm, boot, started, .. } = &record.origin;
+        match record.exited {
+            Some(_) => Life::Dead,
+            None if *realm != self.realm => foreign_life(record.heard.unwrap_or(*started)),
+            None => life(inspect(process.pid).filter(|info| info.process == *process && *boot == self.boot)),
+        }
+    }
+
+    fn life_of_status(
+        &self,
+        file: &StatusFile,
+        inspect: impl Fn(i32) -> Option<Info>,
+    ) -> Option<(Arc<Status>, Process, Life)> {
+        let (process, life) = if file.namespace.as_ref().is_some_and(|namespace| !self.realm.ends_with(namespace)) {
+            (Process { pid: file.pid, start: file.start.unwrap_or(0) }, foreign_life(file.status.since))
+        } else {
+            let info = inspect(file.pid)
+                .filter(|info| process::wrote_status(info.process, file.start, file.status.started))?;
+            (info.process, life(Some(info)))
+        };
+        (life != Life::Dead).then(|| (file.status.clone(), process, life))
+    }
+}
+
+fn read_records(cache: &mut Files<Record>, paths: &[PathBuf]) -> Vec<Arc<Record>> {
+    let is_late = |path: &&PathBuf| path.extension() == Some("late".as_ref());
+    let late: HashSet<_> = paths.iter().filter(is_late).map(|path| path.with_extension("json")).collect();
+    let records = paths.iter().filter(|path| store::is_json(path)).filter_map(|path| match late.contains(path) {
+        true => store::read_record(path, true).map(Arc::new),
+        false => cache.read(path, |path| store::read_record(path, false)),
+    });
+    let records = records.collect();
+    cache.forget_unused();
+    records
+}
+
+fn read_statuses(cache: &mut Files<StatusFile>, store: &Store) -> Vec<Arc<StatusFile>> {
+    let mut found = Vec::new();
+    for (config_dir, dir) in super::account_dirs(store, status::dir) {
+        for path in files::list(&dir).unwrap_or_default().iter().filter(|path| store::is_json(path)) {
+            found.extend(cache.read(path, |path| status::read(path, &config_dir)));
+        }
+    }
+    cache.forget_unused();
+    found
+}
+
+fn life(info: Option<Info>) -> Life {
+    match info {
+        Some(Info { stopped: true, .. }) => Life::Stopped,
+        Some(_) => Life::Alive,
+        None => Life::Dead,
+    }
+}
+
+fn foreign_life(last_sign: Timestamp) -> Life {
+    if Timestamp::now().duration_since(last_sign) < FOREIGN_SILENCE { Life::Foreign } else { Life::Dead }
+}

@@ -1,0 +1,91 @@
+//! All that is known of one session, before any of it is weighed.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Place;
+use crate::session::{Label, Mode, Origin, Pane, Record, Request, Status, Tail};
+
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    pub origin: Origin,
+    pub life: Life,
+    pub record: Option<Arc<Record>>,
+    pub status: Option<Arc<Status>>,
+    pub tail: Option<Arc<Tail>>,
+    /// The question on the screen of a client that has not started its session yet.
+    pub startup_dialog: Option<String>,
+    /// The requests that a live gate holds.
+    pub held: Vec<Request>,
+    /// The open requests that the dialog on its screen is for, if that had to be looked up.
+    pub on_screen: Vec<Request>,
+    /// Whether another session started this one.
+    pub nested: bool,
+    /// The pane that shows the session, unlike the origin's, which is only claimed.
+    pub pane: Option<Pane>,
+    /// Whether that pane shows only a list of background jobs with this one in it.
+    pub listed_only: bool,
+    pub place: Option<Place>,
+    pub branch: Option<String>,
+    pub label: Label,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Life {
+    Alive,
+    Stopped,
+    Dead,
+    /// The pid belongs to a container or another machine, and means nothing here.
+    Foreign,
+}
+
+impl Evidence {
+    pub fn new(origin: Origin, life: Life) -> Self {
+        Self {
+            pane: origin.pane.clone().filter(|_| origin.rooted || life == Life::Foreign),
+            origin,
+            life,
+            record: None,
+            status: None,
+            tail: None,
+            startup_dialog: None,
+            held: Vec::new(),
+            on_screen: Vec::new(),
+            nested: false,
+            listed_only: false,
+            place: None,
+            branch: None,
+            label: Label::default(),
+        }
+    }
+
+    /// Whether the process holds a conversation of its own.
+    pub(super) fn has_conversation(&self) -> bool {
+        match &self.status {
+            Some(status) => !status.spare && status.parked_for.is_none(),
+            // To hooks, a spare looks like a background job that was never given anything to do.
+            None => self.origin.mode != Mode::Background || self.record.as_ref().is_some_and(|r| r.turn.is_some()),
+        }
+    }
+
+    pub fn title(&self) -> Option<&str> {
+        let Evidence { status, record, tail, .. } = self;
+        let current = status.as_ref().and_then(|status| status.title.as_deref());
+        current.or_else(|| tail.as_ref()?.title.as_deref()).or_else(|| record.as_ref()?.facts.title.as_deref())
+    }
+
+    pub fn prompt(&self) -> Option<&str> {
+        let Evidence { record, tail, .. } = self;
+        record.as_ref().and_then(|record| record.prompt.as_deref()).or_else(|| tail.as_ref()?.prompt.as_deref())
+    }
+
+    /// The session's own directory.
+    pub fn cwd(&self) -> &str {
+        self.status.as_ref().map_or(&self.origin.cwd, |status| &status.cwd)
+    }
+
+    /// The transcript, if a hook has said where it is.
+    pub fn transcript(&self) -> Option<PathBuf> {
+        self.record.as_ref()?.facts.transcript.clone()
+    }
+}
