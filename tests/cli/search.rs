@@ -95,7 +95,7 @@ fn a_query_that_matches_nothing_says_so() {
 
     picker.press("zzz");
 
-    picker.wait_for("No session matches.");
+    picker.wait_for("Nothing matches.");
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn ctrl_w_deletes_a_japanese_word_and_ctrl_y_brings_it_back() {
     let _sessions = [tmux.waiting("api"), tmux.session("請求書")];
     let picker = sandbox.picker((100, 20));
     picker.press("請求 修正する");
-    picker.wait_for("No session matches.");
+    picker.wait_for("Nothing matches.");
 
     picker.press(key::CTRL_W);
 
