@@ -39,7 +39,7 @@ class Writer:
             call = {"type": "tool_use", "id": "t", "name": "Read", "input": {"file_path": "/src/main.rs"}}
             yield "assistant", [{"type": "text", "text": self.some(self.prose, 500)}], {}
             yield "assistant", [call], {}
-            output = self.some(self.code, 2500) + UNSAID
+            output = self.some(self.code, 3500) + UNSAID
             content = [{"type": "text", "text": output}] if self.random.random() < 0.2 else output
             result = {"type": "tool_result", "tool_use_id": "t", "content": content}
             yield "user", [result], {"toolUseResult": {"stdout": output}}

@@ -25,7 +25,8 @@ use crate::text::fingerprint;
 
 /// Names the format. An index with another is rebuilt.
 const MAGIC: &[u8] = b"cts history 1\n";
-/// Text is searched in pieces that stay in the processor's cache.
+/// Text is searched in pieces that stay in the processor's cache. A common word is in the first, small one.
+const FIRST_PIECE_BYTES: usize = 16 << 10;
 const PIECE_BYTES: usize = 128 << 10;
 /// This much of a transcript, just before the offset reached, tells an append from a rewrite.
 const SEAM_BYTES: u64 = 512;
@@ -105,13 +106,12 @@ impl Cache {
         let before = self.entries.len();
         self.entries.retain(|path, _| paths.contains(path.as_os_str()));
         self.unsaved |= self.entries.len() < before;
-        // A run that was cut short leaves text that the index never heard of, so count the files.
-        let files: Vec<_> = fs::read_dir(self.dir.join("text")).into_iter().flatten().flatten().collect();
-        if std::mem::take(&mut self.strays) || files.len() != self.entries.len() {
+        // A run that was cut short may have left text that the index never heard of.
+        if std::mem::take(&mut self.strays) || self.unsaved || self.entries.len() < paths.len() {
+            let files = fs::read_dir(self.dir.join("text")).into_iter().flatten().flatten();
             let wanted: HashSet<_> = sources.iter().map(|source| self.text_path(source)).collect();
             files
-                .iter()
-                .map(fs::DirEntry::path)
+                .map(|file| file.path())
                 .filter(|path| !wanted.contains(path))
                 .for_each(|path| drop(fs::remove_file(path)));
         }
@@ -124,7 +124,7 @@ impl Cache {
     /// The entry for a transcript as it is now. Only what has been appended is read.
     pub fn current(&self, source: &Source) -> Option<Arc<Entry>> {
         let Some(known) = self.entries.get(source.path.as_os_str()) else { return self.rebuild(source) };
-        if known.source == *source {
+        if known.source.stamp() == source.stamp() {
             return Some(known.clone());
         }
         let appended = known.source.inode == source.inode
@@ -168,9 +168,11 @@ impl Cache {
         thread_local!(static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
         let mut file = File::open(self.text_path(&entry.source))?;
         let (mut left, mut carried, mut checksum) = (entry.text_length, 0, crc32fast::Hasher::new());
+        let mut piece = FIRST_PIECE_BYTES;
         BUFFER.with_borrow_mut(|buffer| {
             while left > 0 {
-                let end = carried + usize::try_from(left).unwrap_or(usize::MAX).min(PIECE_BYTES);
+                let end = carried + usize::try_from(left).unwrap_or(usize::MAX).min(piece);
+                piece = PIECE_BYTES;
                 buffer.resize(buffer.len().max(end), 0);
                 file.read_exact(&mut buffer[carried..end])?;
                 checksum.update(&buffer[carried..end]);

@@ -6,6 +6,7 @@ mod source;
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::io;
 use std::sync::Arc;
 
 use eyre::Result;
@@ -13,7 +14,7 @@ use rayon::prelude::*;
 
 use crate::session::{Conversation, Found, Label, SessionId, find_by_id};
 use crate::store::Store;
-use cache::{Cache, Entry};
+use cache::{Cache, Entry, Visit};
 
 pub use query::Query;
 pub use source::{Source, messages};
@@ -60,19 +61,20 @@ impl History {
     pub fn find(&mut self, sources: &[Source], query: &Query) -> Vec<Found> {
         let examine = |source: &Source| {
             let mut entry = self.cache.current(source)?;
-            let mut found = self.found(&entry);
-            if let Some(candidate) = found.take() {
-                let search = |entry: &Entry| query.search(&candidate, |visit| self.cache.read_text(entry, visit));
-                // The cache of this one is damaged, or cannot be written.
-                let snippet = search(&entry).or_else(|_| {
-                    entry = self.cache.rebuild(source).unwrap_or(entry.clone());
-                    search(&entry).or_else(|_| query.search(&candidate, |visit| cache::read_uncached(source, visit)))
-                });
-                found = snippet.ok().flatten().map(|snippet| Found { snippet, ..candidate });
-            }
+            let search = |entry: &Entry, read: &dyn Fn(Visit) -> io::Result<()>| {
+                let (label, summary) = (self.labels.get(&source.id), &entry.summary);
+                let own = label.into_iter().flat_map(|label| [&label.name, &label.note]);
+                query.search(own.chain([&summary.title, &summary.cwd]).flatten().map(String::as_str), read)
+            };
+            // Failing that, the cache of this one is damaged, or cannot be written.
+            let snippet = search(&entry, &|visit| self.cache.read_text(&entry, visit)).or_else(|_| {
+                entry = self.cache.rebuild(source).unwrap_or(entry.clone());
+                search(&entry, &|visit| cache::read_uncached(source, visit))
+            });
+            let found = snippet.ok().flatten().and_then(|snippet| Some(Found { snippet, ..self.found(&entry)? }));
             Some((entry, found))
         };
-        let (entries, found): (Vec<_>, Vec<_>) = sources.par_iter().with_max_len(4).filter_map(examine).unzip();
+        let (entries, found): (Vec<_>, Vec<_>) = sources.par_iter().with_max_len(16).filter_map(examine).unzip();
         entries.into_iter().for_each(|entry| self.cache.insert(entry));
         found.into_iter().flatten().collect()
     }

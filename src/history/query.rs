@@ -9,7 +9,6 @@ use eyre::Result;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::cache::Visit;
-use crate::session::Found;
 
 const MAX_CHARS: usize = 2000;
 /// How many bytes of a snippet come before the match, and after it.
@@ -76,10 +75,11 @@ impl Query {
         self.words.is_empty()
     }
 
-    /// Whether a conversation matches and, if it does in what was said, the snippet. `read` supplies that.
-    pub(super) fn search(
+    /// Whether a conversation matches and, if it does in what was said, the snippet. `read` supplies that,
+    /// and `fields` are for loose matches.
+    pub(super) fn search<'a>(
         &self,
-        found: &Found,
+        fields: impl Iterator<Item = &'a str> + Clone,
         read: impl FnOnce(Visit) -> io::Result<()>,
     ) -> io::Result<Option<Option<String>>> {
         if self.is_empty() {
@@ -95,10 +95,7 @@ impl Query {
             });
             if missing.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
-        let about = &found.conversation;
-        let fields = [&found.label.name, &found.label.note, &about.title].map(Option::as_deref);
-        let in_fields =
-            |word: &&Word| fields.iter().flatten().chain([&about.cwd.as_str()]).any(|field| word.is_loosely_in(field));
+        let in_fields = |word: &&Word| fields.clone().any(|field| word.is_loosely_in(field));
         Ok(missing.iter().all(in_fields).then_some(snippet))
     }
 

@@ -28,6 +28,13 @@ pub struct Source {
     pub modified: (i64, i64),
 }
 
+impl Source {
+    /// Differs whenever the file does.
+    pub(super) fn stamp(&self) -> impl Eq {
+        (self.inode, self.size, self.modified)
+    }
+}
+
 /// Last written first.
 pub(super) fn all(store: &Store) -> Vec<Source> {
     let entries = |dir: &Path| fs::read_dir(dir).into_iter().flatten().flatten();

@@ -64,13 +64,13 @@ pub fn found<'a>(found: &'a Found, row: Option<&Row>) -> impl Serialize + use<'a
 
 /// JSON that is safe on a terminal too: serde leaves C1 controls and direction marks unescaped.
 pub fn to_string(value: &impl Serialize) -> serde_json::Result<String> {
-    let mut safe = String::new();
-    for c in serde_json::to_string_pretty(value)?.chars() {
-        if is_active(c) && c != '\n' {
-            safe += &format!("\\u{:04x}", u32::from(c));
-        } else {
-            safe.push(c);
-        }
+    let json = serde_json::to_string_pretty(value)?;
+    let unescaped = |c: char| c >= '\x7f' && is_active(c);
+    let (mut safe, mut done) = (String::with_capacity(json.len()), 0);
+    for (at, found) in json.match_indices(unescaped) {
+        safe += &json[done..at];
+        safe.extend(found.chars().map(|c| format!("\\u{:04x}", u32::from(c))));
+        done = at + found.len();
     }
-    Ok(safe)
+    Ok(safe + &json[done..])
 }

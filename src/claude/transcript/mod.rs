@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::PROMPT_BYTES;
 use super::call;
-use super::json::Object;
+use super::json::{Content, Object, With};
 use crate::session::{Call, Message, SessionId};
 use crate::text::excerpt;
 
@@ -93,15 +93,15 @@ struct Line<'a> {
     fields: Object<'a>,
     kind: &'a str,
     message: Object<'a>,
-    blocks: Vec<Object<'a>>,
+    content: Content<'a>,
 }
 
 impl<'a> Line<'a> {
     /// Nothing for a torn or foreign line.
     fn parse(json: &'a str) -> Option<Self> {
-        let fields = Object::parse(json).ok()?;
-        let message = fields.object("message");
-        Some(Self { kind: fields.get("type")?, blocks: message.objects("content"), message, fields })
+        let With { eager: With { eager: content, rest: message }, rest: fields } =
+            serde_json::from_str::<With<With<Content>>>(json).ok()?;
+        Some(Self { kind: fields.get("type")?, fields, message, content })
     }
 
     fn at(&self) -> Option<Timestamp> {
@@ -109,12 +109,12 @@ impl<'a> Line<'a> {
     }
 
     fn blocks(&self, kind: &'static str) -> impl Iterator<Item = &Object<'a>> {
-        self.blocks.iter().filter(move |block| block.is("type", kind))
+        self.content.blocks.iter().filter(move |block| block.is("type", kind))
     }
 
     fn texts(&self) -> impl Iterator<Item = String> {
         let blocks = self.blocks("text").filter_map(|block| block.text("text"));
-        self.message.text("content").into_iter().chain(blocks)
+        self.content.text.clone().into_iter().chain(blocks)
     }
 
     fn calls(&self) -> impl Iterator<Item = Call> {

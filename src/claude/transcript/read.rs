@@ -79,14 +79,21 @@ pub fn read(
     let (mut done, mut bytes) = (0, Vec::new());
     loop {
         bytes.clear();
+        // Most lines lie whole in the buffer, and are passed over without a copy.
+        let buffered = source.fill_buf()?;
+        if let Some(end) = memchr::memchr(b'\n', buffered).filter(|end| !may_hold_talk(&buffered[..*end])) {
+            source.consume(end + 1);
+            done += end as u64 + 1;
+            continue;
+        }
         let length = source.by_ref().take(MAX_LINE).read_until(b'\n', &mut bytes)? as u64;
         let ended = bytes.ends_with(b"\n");
         if length == MAX_LINE && !ended {
             done += length + source.skip_until(b'\n')? as u64;
             continue;
         }
-        let json = may_hold_talk(&bytes).then(|| bytes.to_str_lossy());
-        let line = json.as_deref().and_then(Line::parse);
+        let json = bytes.to_str_lossy();
+        let line = Line::parse(&json);
         if line.is_none() && !ended {
             return Ok(done);
         }
