@@ -1,9 +1,9 @@
 //! Approves or denies one request, and only if it is the one that the user saw.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use eyre::Result;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::keyboard::{self, until};
 use crate::claude::dialog::{DENY_KEY, Dialog};
@@ -14,10 +14,10 @@ use crate::session::{Change, Event, Pane, Reason, Request};
 use crate::store::{Key, Store};
 use crate::tmux;
 
-/// A dialog drops keys for a moment after it appears.
-const SETTLE: SignedDuration = SignedDuration::from_millis(350);
-/// How long after its hook a dialog may take to be drawn.
-const DRAWING: Duration = Duration::from_millis(1200);
+/// A dialog drops keys for about 200 ms after it is drawn (2.1.358).
+const SETTLE: Duration = Duration::from_millis(350);
+/// How long after its hook a dialog may take to be drawn. It is held back while keys are recent.
+const DRAWING: Duration = Duration::from_millis(2500);
 const CONFIRMING: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +46,6 @@ pub fn answer(store: &Store, row: &Row, token: Option<&str>, answer: Answer) -> 
         _ => refuse!("the session is not waiting for an answer", "このセッションは応答を待っていません"),
     };
     let key = Key::of(&row.evidence.origin);
-    let _keyboard = store.claim_keyboard(&key)?;
     match (row.rule, request.reason) {
         (Rule::Deferred, _) => refuse!(
             "another hook deferred this run, and it has exited; resume it with cts jump, or dismiss it with cts kill",
@@ -83,27 +82,28 @@ fn unconfirmed() -> eyre::Report {
 }
 
 fn tell_gate(store: &Store, key: &Key, request: &Request, answer: Answer) -> Result<()> {
-    if answer == Answer::Approve && store.call(key, &request.token).is_none() {
+    let is_open = || store.record(key).is_some_and(|record| record.tokens().any(|token| *token == request.token));
+    let is_kept = store.call(key, &request.token).is_some();
+    if !is_open() {
+        return Err(changed());
+    }
+    if answer == Answer::Approve && !is_kept {
         refuse!(
             "this request is too large to show, so it can only be denied",
             "この要求は大きすぎて表示できないため、拒否しかできません"
         );
     }
+    let _keyboard = store.claim_keyboard(key)?;
     store.tell_gate(key, &request.token, answer as u8).map_err(|_| changed())?;
-    let released = || {
-        Ok(store.record(key).is_none_or(|record| !record.tokens().any(|token| *token == request.token)).then_some(()))
-    };
-    until(CONFIRMING, released)?.ok_or_else(unconfirmed)
+    until(CONFIRMING, || Ok((!is_open()).then_some(())))?.ok_or_else(unconfirmed)
 }
 
 fn press(store: &Store, key: &Key, row: &Row, request: &Request, answer: Answer) -> Result<()> {
     let pane = keyboard::pane_of(row)?;
+    let _keyboard = store.claim_keyboard(key)?;
     let last_answer = store.record(key).and_then(|record| record.answered);
-    let age =
-        Timestamp::now().duration_since(request.at.max(last_answer.unwrap_or(request.at)).max(row.status_since()));
-    std::thread::sleep((SETTLE - age).clamp(SignedDuration::ZERO, SETTLE).unsigned_abs());
-    let patience = DRAWING.saturating_sub(age.unsigned_abs());
-    let ready = until(patience, || Ok(Dialog::read(&tmux::capture(pane)?).filter(Dialog::is_ready)))?;
+    let changed_at = request.at.max(last_answer.unwrap_or(request.at)).max(row.status_since());
+    let screen = settled(pane, Timestamp::now().duration_since(changed_at).try_into().unwrap_or_default())?;
     // The record is read after the screen, so it knows of any request that the screen shows.
     let open = store.record(key).map(|record| record.requests).unwrap_or_default();
     if !open.contains(request) {
@@ -113,7 +113,13 @@ fn press(store: &Store, key: &Key, row: &Row, request: &Request, answer: Answer)
             unhooked()
         });
     }
-    let dialog = ready.ok_or_else(|| why_not_ready(pane))?;
+    let dialog = screen.ok_or_else(|| why_not_ready(pane))?;
+    if !dialog.is_ready() {
+        refuse!(
+            "someone has begun to answer this dialog; jump there to finish",
+            "このダイアログは回答の途中です。移動して続けてください"
+        );
+    }
     match requests_shown(store, key, &open, &dialog) {
         shown if shown.contains(request) => {}
         shown if shown.is_empty() => return Err(unrecognised()),
@@ -122,13 +128,34 @@ fn press(store: &Store, key: &Key, row: &Row, request: &Request, answer: Answer)
     let approve = dialog.approve_key().ok_or_else(unrecognised)?;
     keyboard::type_into(row, if answer == Answer::Approve { &approve } else { DENY_KEY })?;
     let closed = || {
-        let same = Dialog::read(&tmux::capture(pane)?).is_some_and(|now| now.asks_the_same(&dialog));
+        let moved_on = match Dialog::read(&tmux::capture(pane)?) {
+            // A screen caught half drawn has no dialog either, but not twice.
+            None => Dialog::read(&tmux::capture(pane)?).is_none(),
+            // A dialog may be laid out afresh. Only among twins does that tell: `1 of 2` goes.
+            Some(now) if !now.asks_the_same(&dialog) => requests_shown(store, key, &open, &now) != [request.clone()],
+            Some(_) => false,
+        };
         // The next dialog may look just like this one.
         let ended = || store.record(key).is_none_or(|record| !record.requests.contains(request));
-        Ok((!same || ended()).then_some(()))
+        Ok((moved_on || ended()).then_some(()))
     };
     until(CONFIRMING, closed)?.ok_or_else(unconfirmed)?;
     store.amend(key, Event::plain(Timestamp::now(), Change::Answered(request.token.clone())))
+}
+
+/// The dialog, once it takes keys. The session last changed `age` ago.
+///
+/// A key that was dropped is never sent again: a slow client would give both to different dialogs.
+fn settled(pane: &Pane, age: Duration) -> Result<Option<Dialog>> {
+    let look = || Ok(Dialog::read(&tmux::capture(pane)?).filter(Dialog::has_focus));
+    let surely_settled = Instant::now() + (DRAWING + SETTLE).saturating_sub(age);
+    let first = until(DRAWING.saturating_sub(age), look)?;
+    let pause = surely_settled.saturating_duration_since(Instant::now()).min(SETTLE);
+    if first.is_none() || pause.is_zero() {
+        return Ok(first);
+    }
+    std::thread::sleep(pause);
+    look()
 }
 
 fn unhooked() -> eyre::Report {
@@ -141,7 +168,10 @@ fn unhooked() -> eyre::Report {
 fn why_not_ready(pane: &Pane) -> eyre::Report {
     match tmux::capture_styled(pane).ok().and_then(|screen| input_box(&screen)) {
         Some(InputBox::Draft(_)) => keyboard::draft_in_the_way(),
-        Some(InputBox::Empty) => changed(),
+        Some(InputBox::Empty) => eyre::Report::msg(tr!(
+            "the dialog is not on the session's screen; nothing was typed",
+            "ダイアログがセッションの画面にありません。何も入力していません"
+        )),
         None => unrecognised(),
     }
 }

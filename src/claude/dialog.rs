@@ -27,7 +27,7 @@ pub struct Dialog {
 }
 
 /// How surely a dialog is for a call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Likeness {
     Loose,
     Exact,
@@ -66,9 +66,15 @@ impl Dialog {
         Some(Self { body: body.collect(), cropped: top.is_none(), options, focus })
     }
 
-    /// Whether a digit would choose an option, and not go into some text field.
+    pub fn has_focus(&self) -> bool {
+        self.focus.is_some()
+    }
+
+    /// Whether a digit would choose an option, and not go into some text field. Outside a plan,
+    /// a longer label may be one: a comment, or the rule after "don't ask again for:".
     pub fn is_ready(&self) -> bool {
-        self.focus.is_some_and(|focus| self.options[focus].starts_with("Yes") || self.options[focus] == "No")
+        let label = self.focus.map_or("", |focus| &self.options[focus]);
+        [ALLOW_ONCE, "No"].contains(&label) || (self.is_plan() && label.starts_with("Yes"))
     }
 
     /// The key that allows this one request and nothing more.
@@ -89,8 +95,10 @@ impl Dialog {
     /// If it could be for different calls, there are none.
     pub fn which(&self, calls: &[&Call]) -> Vec<usize> {
         let likeness: Vec<_> = calls.iter().map(|call| self.likeness(call)).collect();
-        let best = likeness.iter().flatten().max().copied();
-        let found: Vec<_> = (0..calls.len()).filter(|at| best.is_some() && likeness[*at] == best).collect();
+        let exact: Vec<_> = (0..calls.len()).filter(|at| likeness[*at] == Some(Likeness::Exact)).collect();
+        // A loose likeness rules no other call out: the dialog may be for one that cts misreads.
+        let is_loose = exact.is_empty() && likeness.contains(&Some(Likeness::Loose));
+        let found = if is_loose { (0..calls.len()).collect() } else { exact };
         if found.iter().all(|at| calls[*at] == calls[found[0]]) { found } else { Vec::new() }
     }
 
@@ -102,8 +110,8 @@ impl Dialog {
         if self.is_plan() || call::reason(call) != Reason::Permission {
             return (self.is_plan() && call::reason(call) == Reason::Plan).then_some(Likeness::Exact);
         }
-        let (input, shown) = (Object::parse(&call.input).ok()?, squashed(&self.body.concat()));
-        let main = call::main_text(&input).map(|text| squashed(&text));
+        let (input, shown) = (Object::parse(&call.input).ok()?, comparable(&self.body.concat()));
+        let main = call::main_text(&input).map(|text| comparable(&text));
         let file = main.as_deref().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
         let question = &shown[shown.rfind("Doyouwantto").unwrap_or(shown.len())..];
         let exact = match call.tool.as_str() {
@@ -115,23 +123,50 @@ impl Dialog {
                 let asks = |verb| question == format!("Doyouwantto{verb}{file}?");
                 return (asks("create") || asks("overwrite")).then_some(Likeness::Exact);
             }
+            tool if tool.starts_with("mcp__") || tool == "WebFetch" => self.lists(&input) && self.names(tool),
             tool => main.as_ref().is_some_and(|main| shown.contains(&format!("{tool}({main})"))),
         };
         let loose = match &main {
+            _ if self.body.first().is_some_and(|title| title.starts_with("Bash command")) => false,
+            _ if call.tool.starts_with("mcp__") => self.names(&call.tool),
             Some(_) if input.raw("file_path").or(input.raw("notebook_path")).is_some() => shown.contains(file),
             Some(main) => shown.contains(&main[..main.floor_char_boundary(30)]),
-            None => {
-                let name = call.tool.rsplit("__").next()?.replace(['_', '-'], "").to_lowercase();
-                shown.replace(['_', '-'], "").to_lowercase().contains(&name)
-            }
+            None => self.names(&call.tool),
         };
         exact.then_some(Likeness::Exact).or(loose.then_some(Likeness::Loose))
     }
 
+    /// Whether the dialog mentions a tool, which it spells in its own way: `mock — Ask`, `Fetch`.
+    fn names(&self, tool: &str) -> bool {
+        let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let name = tool.strip_prefix("mcp__").or(tool.strip_prefix("Web")).unwrap_or(tool);
+        letters(&[self.body.concat(), self.options.concat()].concat()).contains(&letters(name))
+    }
+
+    /// Whether what stands between the fences is this input, as `name: value`, and nothing else.
+    fn lists(&self, input: &Object) -> bool {
+        let [open, .., close] = self.fences()[..] else { return false };
+        let mut rest = comparable(&self.body[open + 1..close].concat());
+        let mut unlisted: Vec<_> = input.keys().collect();
+        while !unlisted.is_empty() {
+            let next = unlisted.iter().enumerate().find_map(|(at, key)| {
+                let mut spellings = input.raw(key).map(str::to_owned).into_iter().chain(input.text(key));
+                Some((at, spellings.find_map(|value| rest.strip_prefix(&comparable(&format!("{key}:{value}"))))?))
+            });
+            let Some((at, after)) = next else { return false };
+            rest = after.to_owned();
+            unlisted.remove(at);
+        }
+        rest.is_empty()
+    }
+
+    fn fences(&self) -> Vec<usize> {
+        (0..self.body.len()).filter(|at| is_rule(&self.body[*at], '╌')).collect()
+    }
+
     fn shows_command(&self, command: &str) -> bool {
-        let fences: Vec<_> = (0..self.body.len()).filter(|at| is_rule(&self.body[*at], '╌')).collect();
-        let text = |from: usize, to: usize| squashed(&self.body[from..to].concat());
-        match fences[..] {
+        let text = |from: usize, to: usize| comparable(&self.body[from..to].concat());
+        match self.fences()[..] {
             [open, .., close] => text(open + 1, close) == command,
             // A long command shows only its end.
             [close] => self.cropped && close > 0 && command.ends_with(&text(0, close)),
@@ -145,6 +180,19 @@ impl Dialog {
             }),
         }
     }
+}
+
+/// Text however it was wrapped, with the client's spelling of hidden characters, `<U+200B>`, undone.
+fn comparable(text: &str) -> String {
+    let text = squashed(text);
+    let mut pieces = text.split("<U+");
+    let head = pieces.next().unwrap_or_default().to_owned();
+    let decoded = pieces.map(|piece| {
+        let (digits, rest) = piece.split_once('>').unwrap_or_default();
+        let hidden = u32::from_str_radix(digits, 16).ok().and_then(char::from_u32);
+        hidden.map_or_else(|| format!("<U+{piece}"), |c| format!("{c}{rest}"))
+    });
+    squashed(&decoded.fold(head, |all, piece| all + &piece))
 }
 
 /// The number, focus and label of a line such as ` ❯ 1. Yes`. Deeper lines continue a label.
@@ -208,7 +256,7 @@ mod tests {
             ("edit-long.45x20", call("Edit", json!({"file_path": "/p/big.txt"}))),
             ("parallel-read-1.100x40", call("Read", json!({"file_path": "/home/user/b"}))),
             ("mcp.100x40", call("mcp__mock__ask", json!({"what": "a thing", "n": 3}))),
-            ("webfetch.45x20", call("WebFetch", json!({"url": "http://127.0.0.1:37929/page"}))),
+            ("webfetch.45x20", call("WebFetch", json!({"url": "http://127.0.0.1:37929/page", "prompt": "Summarise"}))),
             ("plan-written.100x40", call("ExitPlanMode", json!({}))),
         ];
         let decoys = [bash("./ask"), bash("./ask a; rm x"), call("Write", json!({"file_path": "/p/big.txt"}))];
@@ -223,6 +271,33 @@ mod tests {
     fn a_dialog_that_fits_two_calls_is_for_neither() {
         let edits = ["/a/big.txt", "/b/big.txt"].map(|path| call("Edit", json!({"file_path": path})));
         assert!(Dialog::read(&screen("edit-long.45x20")).unwrap().which(&[&edits[0], &edits[1]]).is_empty());
+    }
+
+    #[test]
+    fn calls_of_one_tool_are_told_apart_by_all_their_input() {
+        let ask = |tool, what| call(tool, json!({"what": what, "n": 3}));
+        let calls = [ask("mcp__mock__ask", "a"), ask("mcp__mock__ask", "a thing"), ask("mcp__other__ask", "a thing")];
+        assert_eq!(Dialog::read(&screen("mcp.100x40")).unwrap().which(&calls.each_ref()), [1]);
+    }
+
+    #[test]
+    fn a_command_that_cts_misreads_is_not_taken_for_another_call() {
+        let (read, misread) = (call("Read", json!({"file_path": "/p/a"})), bash("drawn otherwise"));
+        for name in ["bash-short.100x40", "bash-200.100x40"] {
+            assert!(Dialog::read(&screen(name)).unwrap().which(&[&read, &misread]).is_empty(), "{name}");
+        }
+    }
+
+    #[test]
+    fn hidden_characters_match_their_spelling() {
+        let dialog = Dialog::read(&screen("bash-short.100x40").replace(" ./ask a\n", " ./ask <U+200B>a\n")).unwrap();
+        assert_eq!(dialog.which(&[&bash("./ask a"), &bash("./ask \u{200b}a")]), [1]);
+    }
+
+    #[test]
+    fn a_rule_that_is_being_edited_would_take_the_digit() {
+        let moved = screen("bash-short.100x40").replace(" ❯ 1.", "   1.").replace("   2.", " ❯ 2.");
+        assert!(!Dialog::read(&moved).unwrap().is_ready());
     }
 
     #[test]
