@@ -37,9 +37,12 @@ pub fn input_box(screen: &[Line]) -> Option<InputBox> {
     let (mark, _) = cells.next().filter(|(mark, _)| ['❯', '!'].contains(mark))?;
     let written: Vec<_> = cells.filter(|(c, _)| !c.is_whitespace()).collect();
     // A hint or a suggested prompt is dim, but for its first letter under the cursor.
-    let is_hint = written.len() > 1 && written[1..].iter().all(|(_, style)| style.contains(Modifier::DIM));
+    let is_faint = |at: usize, style: Modifier| {
+        style.contains(Modifier::DIM) || (at == 0 && written.len() > 1 && style.contains(Modifier::REVERSED))
+    };
+    let is_hint = written.iter().enumerate().all(|(at, (_, style))| is_faint(at, *style));
     Some(match mark {
-        '❯' if written.is_empty() || is_hint => InputBox::Empty,
+        '❯' if is_hint => InputBox::Empty,
         _ => InputBox::Draft(written.into_iter().map(|(c, _)| c).collect()),
     })
 }
