@@ -21,13 +21,13 @@ mod view;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    lang::Lang::of_locale().adopt();
     // The hook comes before the argument parser, which exits 2 on a bad flag. To Claude Code,
     // that means "block".
     if std::env::args_os().nth(1).is_some_and(|word| word == "hook") {
         cmd::hook::run();
         return ExitCode::SUCCESS;
     }
-    lang::Lang::of_locale().adopt();
     cli::run()
 }
 

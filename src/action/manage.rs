@@ -1,5 +1,6 @@
 //! Ending a session, marking it, and copying its address.
 
+use std::path::Path;
 use std::time::Duration;
 
 use eyre::Result;
@@ -10,11 +11,13 @@ use nix::unistd::Pid;
 use super::Client;
 use super::keyboard::until;
 use crate::live::mark_seen;
-use crate::process;
 use crate::roster::{Life, Row};
 use crate::session::{Change, Event, State};
 use crate::store::{Key, Store};
-use crate::tmux::Call;
+use crate::text::one_line;
+use crate::tmux::options::Options;
+use crate::tmux::{self, Call};
+use crate::{claude, process};
 
 /// The client gives its SessionEnd hooks up to two seconds.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -29,10 +32,21 @@ pub fn kill(store: &Store, row: &Row) -> Result<()> {
     }
     if process::find(row.process()).is_some() {
         let pid = Pid::from_raw(row.process().pid);
-        signal::kill(pid, Signal::SIGTERM)?;
+        match row.job() {
+            Some(job) => stop_job(job, &row.evidence.origin.config_dir)?,
+            None => signal::kill(pid, Signal::SIGTERM)?,
+        }
         // A suspended process takes the signal only once it runs.
         signal::kill(pid, Signal::SIGCONT).ok();
-        if until(PATIENCE, || Ok(process::find(row.process()).is_none().then_some(())))?.is_none() {
+        let ended = || {
+            let found = process::find(row.process());
+            // In the background it stops again as it resets the terminal, and so can never exit.
+            if found.is_some_and(|info| info.stopped) {
+                signal::kill(pid, Signal::SIGKILL).ok();
+            }
+            Ok(found.is_none().then_some(()))
+        };
+        if until(PATIENCE, ended)?.is_none() {
             refuse!(
                 "pid {pid} was told to exit, but is still running",
                 "pid {pid} に終了を伝えましたが、まだ動いています"
@@ -40,6 +54,23 @@ pub fn kill(store: &Store, row: &Row) -> Result<()> {
         }
     }
     store.remove(&Key::of(&row.evidence.origin));
+    Ok(())
+}
+
+/// The client's daemon takes a signalled job for a crashed one, and starts it again.
+fn stop_job(job: &str, config_dir: &Path) -> Result<()> {
+    let options = tmux::nearest().and_then(|server| Options::read(&server).ok()).unwrap_or_default();
+    let mut stop = claude::command::client(options.get("claude_command"));
+    // Even the default directory, once named, makes the client look for its login elsewhere.
+    match claude::default_config_dir() {
+        Some(default) if default == config_dir => stop.env_remove("CLAUDE_CONFIG_DIR"),
+        _ => stop.env("CLAUDE_CONFIG_DIR", config_dir),
+    };
+    let output = stop.args(["stop", job]).output()?;
+    if !output.status.success() {
+        let cause = one_line(&String::from_utf8_lossy(&output.stderr));
+        refuse!("claude stop {job} failed: {cause}", "claude stop {job} に失敗しました: {cause}");
+    }
     Ok(())
 }
 

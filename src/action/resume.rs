@@ -20,8 +20,18 @@ pub fn pane_for(store: &Store, client: Option<&Client>, conversation: &Conversat
     match (roster.with_id(&conversation.id), starting) {
         (Some(row), _) if row.rule != Rule::Deferred => jump::pane_for(row, client),
         (_, Some(pane)) => Ok(pane),
-        _ => launch(store, Home::Beside(client), conversation),
+        // Only a headless run takes the held call up again; an interactive one drops it.
+        (Some(_), _) => {
+            launch(store, Home::Beside(client), conversation, &[&gate_option(store)?, claude::command::HEADLESS])
+        }
+        _ => launch(store, Home::Beside(client), conversation, &[]),
     }
+}
+
+/// The client's option that puts the gate into a headless run.
+pub fn gate_option(store: &Store) -> Result<String> {
+    let cts = std::env::current_exe()?.to_string_lossy().into_owned();
+    Ok(format!("--plugin-dir={}", store.put_folder("gate", &cts, &claude::gate::plugin(&cts))?.display()))
 }
 
 fn starting(store: &Store, conversation: &Conversation) -> Option<Pane> {
@@ -31,12 +41,12 @@ fn starting(store: &Store, conversation: &Conversation) -> Option<Pane> {
         .map(|launch| launch.pane)
 }
 
-fn launch(store: &Store, home: Home, conversation: &Conversation) -> Result<Pane> {
+fn launch(store: &Store, home: Home, conversation: &Conversation, options: &[&str]) -> Result<Pane> {
     let Conversation { id, cwd, config_dir, .. } = conversation;
     if let Some(cause) = obstacle(conversation) {
         eyre::bail!(cause);
     }
-    let (pane, process) = window::open(home, cwd, config_dir, &claude::command::resume(id))?;
+    let (pane, process) = window::open(home, cwd, config_dir, &[options, &claude::command::resume(id)].concat())?;
     if let Some(process) = process {
         store.put(id.as_str(), &Launch { id: id.clone(), pane: pane.clone(), process })?;
     }
@@ -116,7 +126,7 @@ pub fn restore(store: &Store, seats: &[Seat]) -> Result<Vec<Step>> {
     let _turn = store.lock("resume")?;
     let carry_out = |seat: &Seat| {
         let name = seat.spot.as_ref().map_or(folder(&seat.conversation.cwd), |spot| &spot.session);
-        launch(store, Home::Named(&tmux::nearest_or_new(name)?, name), &seat.conversation)
+        launch(store, Home::Named(&tmux::nearest_or_new(name)?, name), &seat.conversation, &[])
     };
     let steps = plan(store, seats)?.into_iter().zip(seats).map(|(step, seat)| match step {
         Step::Resume => carry_out(seat).map_or_else(|error| Step::Impossible(format!("{error:#}")), |_| Step::Resume),

@@ -35,7 +35,8 @@ pub fn open(home: Home, cwd: &str, config_dir: &Path, args: &[&str]) -> Result<(
             None => (server.clone(), vec!["new-session".into(), "-s".into(), quote::format(name)]),
         },
     };
-    let script = script(Options::read(&server)?.get("claude_command"), config_dir);
+    let script =
+        script(Options::read(&server)?.get("claude_command"), config_dir, args.contains(&claude::command::HEADLESS));
     let (name, cwd) = (quote::format(&crate::text::one_line(folder(cwd))), quote::format(cwd));
     let rest = ["-dP", "-F", "#{pane_id} #{pane_pid}", "-n", &name, "-c", &cwd, "sh", "-c", &script, "sh"];
     let output =
@@ -46,12 +47,17 @@ pub fn open(home: Home, cwd: &str, config_dir: &Path, args: &[&str]) -> Result<(
 }
 
 /// Runs the client under an account. If it fails, other than by a signal, its last words stay up.
-fn script(program: &str, config_dir: &Path) -> String {
+fn script(program: &str, config_dir: &Path, is_headless: bool) -> String {
     // Even the default directory, once named, makes the client look for its login elsewhere.
     let account = match claude::default_config_dir() {
         Some(default) if default == config_dir => "unset CLAUDE_CONFIG_DIR".to_owned(),
         _ => format!("export CLAUDE_CONFIG_DIR={}", quote::word(&config_dir.to_string_lossy())),
     };
     let wait = quote::word(&tr!("Press Enter to close.", "Enter で閉じます。"));
+    if is_headless {
+        // What a headless run prints would go with its window.
+        let (name, value) = claude::gate::WAIT_FOR_SUBAGENTS;
+        return format!("{account}; export {name}=${{{name}:-{value}}}; {program} \"$@\"; echo {wait}; read -r _");
+    }
     format!("{account}; {program} \"$@\" || [ $? -gt 128 ] || {{ echo {wait}; read -r _; }}")
 }

@@ -1,6 +1,10 @@
 //! The client's command line.
 
+use std::process::Command;
+
 use crate::session::SessionId;
+
+pub const HEADLESS: &str = "-p";
 
 /// What a client that has no session of its own is there for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +26,13 @@ pub fn role(argv: &[String]) -> Option<Role> {
         Some(_) => Role::JobList,
         None => Role::Other,
     })
+}
+
+/// The client, as `@cts_claude_command` spells it: words for a shell, perhaps with assignments.
+pub fn client(spelling: &str) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", &format!("exec env {spelling} \"$@\""), "cts"]);
+    command
 }
 
 pub fn attach(job: &str) -> [&str; 2] {

@@ -99,8 +99,9 @@ impl Arrival {
         let transcript = self.payload.event.facts.transcript.as_deref().filter(|_| self.caller.mode == Mode::Headless);
         let Deferral { held, lost } = transcript.map(|path| transcript::deferral(path, began)).unwrap_or_default();
         if !lost.is_empty() {
-            log(&format!(
+            log(&tr!(
                 "run {} lost a deferred call ({}); use cts run instead of defer, or pass --disallowedTools Agent,Task",
+                "実行 {} で保留された呼び出し ({}) が失われました。defer の代わりに cts run を使うか、--disallowedTools Agent,Task を渡してください",
                 self.payload.id,
                 lost.join(", ")
             ));
@@ -110,7 +111,8 @@ impl Arrival {
             return Ok(());
         };
         if !lost.is_empty() {
-            request.summary += &format!(" [{} more lost; use cts run]", lost.len());
+            request.summary +=
+                &tr!(" [{} more lost; use cts run]", " [他 {} 件が消失。cts run を使ってください]", lost.len());
         }
         self.payload.call = Some(call);
         self.record(Change::Deferred(request))

@@ -156,15 +156,32 @@ pub fn deferral(path: &Path, since: Timestamp) -> Deferral {
 
 /// The calls deferred since the model last spoke, in order.
 fn deferred_calls(path: &Path) -> Vec<(Call, Timestamp)> {
-    let (mut found, mut ids) = (Vec::new(), Vec::new());
+    // 2.1.358 holds one call of a reply, and turns the others down with these words.
+    const TURNED_DOWN: &str = "A PreToolUse hook deferred this call";
+    let (mut found, mut ids, mut turned_down) = (Vec::new(), Vec::new(), Vec::new());
     scan(path, |line, _| {
+        for block in line.fields.object("message").objects("content") {
+            if block.flag("is_error") && block.text("content").is_some_and(|text| text.starts_with(TURNED_DOWN)) {
+                turned_down.push(block.text("tool_use_id"));
+            } else if let Some(at) = turned_down.iter().position(|id| *id == block.text("id")) {
+                turned_down.remove(at);
+                // After the held call, and only if that is still held.
+                if !found.is_empty() {
+                    found.splice(..0, call::read(&block, "name", "input").zip(line.at()));
+                }
+            }
+        }
         let attachment = line.fields.object("attachment");
         // A resumed run that is deferred again notes the same call once more.
         if attachment.is("type", "hook_deferred_tool") && !ids.contains(&attachment.text("toolUseID")) {
             ids.push(attachment.text("toolUseID"));
             found.extend(call::read(&attachment, "toolName", "toolInput").zip(line.at()));
         }
-        if line.kind == "assistant" { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if line.kind == "assistant" && turned_down.is_empty() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     });
     found.reverse();
     found
