@@ -2,7 +2,9 @@
 
 mod support;
 
+mod answer;
 mod bad_input;
+mod gate;
 mod hard_use;
 mod list;
 mod moving;

@@ -45,6 +45,10 @@ class MockApi(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
+    def conversation(self) -> list[Json]:
+        """The messages of the latest request that was not a side request."""
+        return next((r["messages"] for r in reversed(self.requests) if r.get("tools")), [])
+
     def step_for(self, request: Json) -> Step:
         if not request.get("tools"):  # the client's side requests, such as naming the session
             return Reply(json.dumps({"title": TITLE}))

@@ -34,6 +34,11 @@ def cts_scenario(function: Scenario) -> Scenario:
     return scenario(function)
 
 
+def slow_cts_scenario(function: Scenario) -> Scenario:
+    SLOW.add(function.__name__)
+    return cts_scenario(function)
+
+
 def load(path: Path) -> list[str]:
     """Registers the scenarios in `path` and returns their names."""
     known = len(ALL)

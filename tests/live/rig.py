@@ -14,7 +14,7 @@ import isolate
 import registry
 import trim
 from checker import WITHOUT, Checker
-from pane import ScenarioError
+from pane import ScenarioError, Skipped
 from recorder import Recorder
 from stage import Observer, Stage
 
@@ -88,6 +88,10 @@ def run(name: str, args: argparse.Namespace) -> list[bool]:
         registry.ALL[name](stage)
         if args.mode == "record":
             report("recorded", None)
+        elif not results:
+            report("ran to its end", None)
+    except Skipped as cause:
+        print(f"skip {name}: {cause}\n", end="", flush=True)
     except ScenarioError as error:
         report("broke off", str(error).replace("\n", "\n     | "))
     finally:

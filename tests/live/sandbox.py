@@ -74,6 +74,14 @@ class Sandbox:
         write(directory / "settings.json", (self.home / ".claude/settings.json").read_text())
         return {"CLAUDE_CONFIG_DIR": str(directory)}
 
+    def configure(self, file: str, **values: Any) -> None:
+        """Sets top-level keys in a JSON file under HOME."""
+        write(self.home / file, json.loads((self.home / file).read_text()) | values)
+
+    def unload_plugins(self) -> None:
+        self._plugins.clear()
+        self._write_launcher()
+
     def load_plugin(self, directory: Path) -> None:
         """Every client started from now on, nested ones too, gets this --plugin-dir."""
         self._plugins.append(directory)
@@ -102,7 +110,7 @@ class Sandbox:
     def _write_launcher(self) -> None:
         argv = [str(self.claude), "--permission-mode=manual"]
         argv += [f"--plugin-dir={plugin}" for plugin in self._plugins]
-        # After options, 2.1.235 takes `attach` for a prompt.
-        attach = f'[ "$1" = attach ] && exec {shlex.quote(str(self.claude))} "$@"'
+        # After options, 2.1.235 takes a subcommand for a prompt.
+        attach = f'case $1 in attach|stop) exec {shlex.quote(str(self.claude))} "$@";; esac'
         script = f'#!/bin/sh\n{attach}\nexec {shlex.join(argv)} "$@"\n'
         write(self.home / "bin/claude", script, executable=True)

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 from mock_api import MockApi
-from pane import Pane, ScenarioError
+from pane import Pane, ScenarioError, Skipped
 from replies import Gate, Step
 from sandbox import Sandbox
 from tmux import Tmux
@@ -229,6 +229,21 @@ class Stage:
         """Breaks the scenario off unless `truth` holds."""
         if not truth:
             raise ScenarioError(f"expected {what}")
+
+    def refused(self, cause: str, *args: str) -> str:
+        """Runs `cts ARGS`, which must exit 1 and name `cause`."""
+        said = self.cts(*args, status=1).stderr
+        self.require(cause in said, f"a refusal that says {cause!r}, not {said!r}")
+        return said
+
+    def version(self) -> tuple[int, ...]:
+        """The client's."""
+        said = subprocess.check_output([self.box.claude, "--version"], env=self.box.env, text=True)
+        return tuple(map(int, said.split()[0].split(".")))
+
+    def skip_before(self, version: tuple[int, ...], cause: str) -> None:
+        if self.version() < version:
+            raise Skipped(cause)
 
     def _need_checkout(self) -> Path:
         if not self.checkout:

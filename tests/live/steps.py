@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 import sys
+import time
 from pathlib import Path
 
 from pane import Pane
@@ -57,3 +58,23 @@ def mcp_args() -> tuple[str, ...]:
     args = [str(Path(__file__).resolve().with_name("mcp_server.py")), "./slow", "mcp"]
     config = {"mcpServers": {"mock": {"command": sys.executable, "args": args}}}
     return f"--mcp-config={json.dumps(config)}", "--allowedTools=mcp__mock__ask"
+
+
+def ran(s: Stage, names: str) -> str:
+    """Which of these one-letter commands have begun."""
+    return "".join(name for name in names if (s.box.marks / f"{name}.began").exists())
+
+
+def popup(s: Stage) -> Pane:
+    """A tmux client in a pane of its own, with the picker open."""
+    home = s.shell()
+    s.load_tmux_plugin()
+    terminal = s.attach(home)
+    terminal.keys("C-b", "B")
+    terminal.see(r"\^v ")
+    return terminal
+
+
+def read_first() -> None:
+    """Takes as long over a request as the picker insists on."""
+    time.sleep(0.8)

@@ -8,7 +8,7 @@ mod terminal;
 mod tmux;
 mod wait;
 
-pub use run::Run;
+pub use run::{Outcome, Run};
 pub use sandbox::{Sandbox, repository, skip, which};
 pub use session::{Launch, Session};
 pub use terminal::{Terminal, key};
