@@ -25,7 +25,9 @@ class Writer:
         words += ["the", "a", "to", "of", COMMON, "**note**", "`code`", "\n\n", "\n- "] * 150
         words += ["".join(self.random.choices(_KANA, k=9)) for _ in range(200)]
         self.prose = " ".join(self.random.choices(words, k=400_000))
-        lines = (f'{n:6}\t  {" ".join(self.random.choices(words[:8000], k=6))}("x");\n' for n in range(60_000))
+        lines = (
+            f'{n:6}\t  {" ".join(self.random.choices(words[:8000], k=6))}("x");\n' for n in range(60_000)
+        )
         self.code = "".join(lines)
 
     def some(self, text: str, mean: int) -> str:
@@ -60,7 +62,9 @@ class Writer:
                 extra, planted = (planted, "") if out.tell() > size / 2 else ("", planted)
                 for kind, content, more in self.turn(extra):
                     message = {"role": kind, "content": content}
-                    line = base | {"type": kind, "message": message, "uuid": session, "timestamp": stamp} | more
+                    line = (
+                        base | {"type": kind, "message": message, "uuid": session, "timestamp": stamp} | more
+                    )
                     out.write(json.dumps(line, ensure_ascii=False, separators=(",", ":")).encode() + b"\n")
         os.utime(out.name, (at, at))
 

@@ -11,7 +11,10 @@ use crate::text::squashed;
 const ALLOW_ONCE: &str = "Yes";
 const ACCEPT_PLAN: [&str; 2] =
     ["Yes, manually approve edits", "Yes, and switch to default (ask each time) for this session"];
-const PLAN_TITLES: [&str; 3] = ["Ready to code?", "Exit plan mode?", "Would you like to proceed?"];
+const PLAN_TITLES: [&str; 2] = ["Ready to code?", "Exit plan mode?"];
+const PLAN_QUESTION: &str = "Would you like to proceed?";
+/// What stands before each line of a long command, in 2.1.358 and in 2.1.235.
+const GUTTERS: [&str; 2] = [" │", "   │"];
 /// Refuses the call in every dialog below.
 pub const DENY_KEY: &str = "\x1b";
 
@@ -41,7 +44,7 @@ impl Dialog {
         let footer = squashed(&lines[lines.len().saturating_sub(3)..].concat()).to_lowercase();
         let first = lines.iter().rposition(|line| option(line).is_some_and(|(number, ..)| number == 1))?;
         let (above, below) = lines.split_at(first);
-        if !footer.contains("esctocancel") || below.iter().any(|line| is_rule(line, '─')) {
+        if below.iter().any(|line| is_rule(line, '─')) {
             return None;
         }
         let (mut options, mut focus) = (Vec::<String>::new(), None);
@@ -62,8 +65,10 @@ impl Dialog {
         let top = above.iter().rposition(|line| line.starts_with(['─', '▔']));
         let body = above[top.map_or(0, |top| top + 1)..]
             .iter()
-            .map(|line| line.strip_prefix(" │").unwrap_or(line).trim().to_owned());
-        Some(Self { body: body.collect(), cropped: top.is_none(), options, focus })
+            .map(|line| GUTTERS.iter().find_map(|gutter| line.strip_prefix(gutter)).unwrap_or(line).trim().to_owned());
+        let dialog = Self { body: body.collect(), cropped: top.is_none(), options, focus };
+        // 2.1.235 draws no footer under a plan or a fetch.
+        (footer.contains("esctocancel") || footer.ends_with("(esc)") || dialog.is_plan()).then_some(dialog)
     }
 
     pub fn has_focus(&self) -> bool {
@@ -103,7 +108,9 @@ impl Dialog {
     }
 
     fn is_plan(&self) -> bool {
-        [self.body.first(), self.body.last()].into_iter().flatten().any(|line| PLAN_TITLES.contains(&line.as_str()))
+        let title = self.body.first().filter(|_| !self.cropped);
+        title.is_some_and(|title| PLAN_TITLES.contains(&title.as_str()))
+            || squashed(&self.body.concat()).ends_with(&squashed(PLAN_QUESTION))
     }
 
     fn likeness(&self, call: &Call) -> Option<Likeness> {
@@ -184,7 +191,8 @@ impl Dialog {
 
 /// Text however it was wrapped, with the client's spelling of hidden characters, `<U+200B>`, undone.
 fn comparable(text: &str) -> String {
-    let text = squashed(text);
+    // The selector that makes a symbol an emoji does not always survive drawing.
+    let text = squashed(text).replace('\u{fe0f}', "");
     let mut pieces = text.split("<U+");
     let head = pieces.next().unwrap_or_default().to_owned();
     let decoded = pieces.map(|piece| {
@@ -235,6 +243,9 @@ mod tests {
             ("bash-short.100x40", "1"),
             ("bash-short.old", "1"),
             ("write.100x40", "1"),
+            ("webfetch.old", "1"),
+            ("plan-written.old", "2"),
+            ("plan-unwritten.old", "1"),
             ("plan-written.100x40", "2"),
             ("plan-long.45x20", "2"),
             ("plan-clear-context-no-auto.100x40", "3"),
@@ -265,6 +276,8 @@ mod tests {
             assert_eq!(Dialog::read(&screen(name)).unwrap().which(&calls), [index], "{name}");
         }
         assert_eq!(Dialog::read(&screen("bash-short.old")).unwrap().which(&calls), [0]);
+        let tall: Vec<_> = (0..45).map(|n| format!("./ask a 0 line{n}")).collect();
+        assert_eq!(Dialog::read(&screen("bash-tall.old")).unwrap().which(&[&bash(&tall.join("\n"))]), [0]);
     }
 
     #[test]

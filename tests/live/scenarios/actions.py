@@ -34,7 +34,6 @@ COMMANDS = {
     + "請求書の丸め誤差\u3000を直す 🎉 👨\u200d👩\u200d👧 か\u3099 ｶﾞ ⚠\ufe0f" * 4
     + "'",
     "markup": "./ask a 0 '**b** `c` <d> &amp; \\n \\x1b[31m #{x}'",
-    "invisible": "./ask a 0 'x\u200by\u00a0z\u202ew'",
 }
 
 
@@ -137,6 +136,13 @@ def approve_commands_narrow_and_named(s: Stage) -> None:
 
 
 @cts_scenario
+def approve_hidden_characters(s: Stage) -> None:
+    s.skip_before((2, 1, 358), "this client blots them out, so cts refuses")
+    s.release("a")
+    approve_each(s, s.start(), {"hidden": bash("./ask a 0 'x\u200by\u00a0z\u202ew'")})
+
+
+@cts_scenario
 def approve_other_tools(s: Stage) -> None:
     calls = other_tools(s)
     approve_each(s, s.start(), calls)
@@ -236,6 +242,7 @@ def answer_queued_subagents(s: Stage) -> None:
 
 @cts_scenario
 def approve_one_of_two_identical(s: Stage) -> None:
+    s.skip_before((2, 1, 358), "with no `1 of 2`, cts cannot confirm the first answer")
     c = subagents_ask(s, *[bash("echo x >> count; ./ask a")] * 2)
     first = waits(s, c)
     s.cts("approve", c.id, "--request", first)
@@ -249,6 +256,7 @@ def approve_one_of_two_identical(s: Stage) -> None:
 
 @cts_scenario
 def answer_queued_calls_of_one_tool(s: Stage) -> None:
+    s.skip_before((2, 1, 358), "cts cannot tell these dialogs apart, so it refuses")
     c = subagents_ask(s, *(Tool("mcp__mock__ask", {"what": what, "n": 1}) for what in ("one", "one more")))
     for _ in range(2):
         token = waits(s, c)

@@ -282,6 +282,7 @@ def deferred_parallel_call_is_reported_and_dismissed(s: Stage) -> None:
 
 @cts_scenario
 def deferred_subagent_call_is_reported(s: Stage) -> None:
+    s.skip_before((2, 1, 358), "cts finds no trace of the call")
     s.script("kw-go", use(agent("kw-sub")), END)
     s.script("kw-sub", use(bash("./ask a")), say("sub-report"))
     s.box.env["LANG"] = "ja_JP.UTF-8"
