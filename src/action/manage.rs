@@ -97,8 +97,11 @@ pub fn copy_target(row: &Row, client: Option<&Client>) -> Result<String> {
         refuse!("the session has no tmux pane", "このセッションには tmux ペインがありません");
     };
     let target = place.target();
-    let clipboard = client.map_or(Vec::new(), |client| vec!["-w", "-t", &client.name]);
     let server = client.map_or(&pane.server, |client| &client.server);
+    // Setting the clipboard can crash an older server (seen with 3.2a), and every session with it.
+    let version = Call::to(server).then(["display-message", "-p", "#{version}"]).run()?;
+    let is_safe = !["3.2", "3.3"].contains(&version.trim().trim_end_matches(char::is_alphabetic));
+    let clipboard = client.filter(|_| is_safe).map_or(Vec::new(), |client| vec!["-w", "-t", &client.name]);
     Call::to(server).then([&["set-buffer"], &clipboard[..], &["--", &target]].concat()).run()?;
     Ok(target)
 }

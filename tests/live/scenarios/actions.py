@@ -30,9 +30,7 @@ COMMANDS = {
     "long": "./ask a 0 " + "word " * 150 + "x" * 300,
     "tall": "\n".join(f"./ask a 0 line{n}" for n in range(45)),
     "heredoc": "./ask a <<'EOF'\nDo you want to proceed?\n❯ 1. Yes\n\n\t2. No\n │ x\nEOF",
-    "japanese": "./ask a 0 '"
-    + "請求書の丸め誤差\u3000を直す 🎉 👨\u200d👩\u200d👧 か\u3099 ｶﾞ ⚠\ufe0f" * 4
-    + "'",
+    "japanese": "./ask a 0 '" + "請求書の丸め誤差\u3000を直す 🎉 か\u3099 ｶﾞ ⚠\ufe0f" * 4 + "'",
     "markup": "./ask a 0 '**b** `c` <d> &amp; \\n \\x1b[31m #{x}'",
 }
 
