@@ -124,6 +124,16 @@ enum Command {
     /// Attach a note to a conversation
     #[command(after_help = "Example:\n  cts note 3f2a 'waiting for the API key'")]
     Note(Labelling),
+    /// Show the sessions at the left of every window
+    #[command(after_help = "Example:\n  cts sidebar on")]
+    Sidebar { switch: Option<cmd::glance::Switch> },
+    /// Print how many sessions are in each state, for a status line or a prompt
+    #[command(after_help = "Example:\n  cts status --plain")]
+    Status {
+        /// Without tmux's colour codes
+        #[arg(long)]
+        plain: bool,
+    },
     /// Check the installation, or explain one session's state
     #[command(after_help = "Example:\n  cts doctor %7")]
     Doctor { id: Option<String> },
@@ -141,6 +151,9 @@ enum Command {
     Sync {
         /// Panes that have just come into view
         seen: Vec<PaneId>,
+        /// This is the status line's regular check
+        #[arg(long)]
+        check: bool,
     },
 }
 
@@ -225,6 +238,8 @@ fn dispatch(command: Command, caller: &Caller) -> Result<()> {
             Ok(())
         }
         Command::Init => cmd::init::run(),
-        Command::Sync { seen } => cmd::sync::run(&seen),
+        Command::Sync { seen, check } => cmd::sync::run(&seen, check),
+        Command::Sidebar { switch } => cmd::glance::sidebar(caller, switch.unwrap_or_default()),
+        Command::Status { plain } => cmd::glance::status(caller, plain),
     }
 }

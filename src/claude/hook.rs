@@ -87,8 +87,9 @@ fn change(name: &str, payload: &Object, at: Timestamp, agent: Option<Agent>) -> 
         "Stop" => ended(Stage::Done { words: words() }),
         "StopFailure" => ended(Stage::Failed { error: failure(payload.excerpt("error"), words()) }),
         "Interrupt" => ended(Stage::Interrupted),
-        // The other notifications come 6 s late, perhaps after the answer, and add nothing.
         "Notification" if payload.is("notification_type", "idle_prompt") => Change::Rested,
+        // These come 6 s late, perhaps after the answer, so they must never open a wait.
+        "Notification" if payload.is("notification_type", "permission_prompt") => Change::Lingered,
         "SessionEnd" if payload.is("reason", "other") => Change::Exited,
         "SubagentStart" => Change::SubagentBegan,
         "SubagentStop" => Change::SubagentEnded,

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use crate::claude::hook::{Caller, Moment, Payload};
 use crate::claude::transcript::{self, Deferral};
-use crate::session::{Change, Event, Mode, Origin, Pane, Process};
+use crate::session::{Change, Event, Mode, Origin, Pane, Process, Server};
 use crate::store::{ConfigDir, Key, Store};
 use crate::{claude, env, live, process};
 
@@ -65,16 +65,24 @@ impl Arrival {
     }
 
     pub fn record(&self, change: Change) -> Result<()> {
-        let concerns_tmux = self.payload.moment != Moment::Middle || matches!(change, Change::TurnEnded { .. });
+        // Another hook may have held the dialog back until after the last follow-up.
+        let reminds = change == Change::Lingered;
         let kept = match change.request().zip(self.payload.call.as_ref()) {
             Some((request, call)) => self.store.put_call(&self.key, &request.token, call),
             None => Ok(()),
         };
-        self.store.update(&self.key, Event { change, ..self.payload.event.clone() }, || self.origin())?;
-        if concerns_tmux && (env("TMUX").is_some() || self.caller.mode == Mode::Background) {
-            process::detach(&["sync"])?;
+        if self.store.update(&self.key, Event { change, ..self.payload.event.clone() }, || self.origin())? || reminds {
+            self.follow_up()?;
         }
         kept
+    }
+
+    /// Whatever involves tmux is left to another process.
+    pub fn follow_up(&self) -> Result<()> {
+        if env("TMUX").is_some() || !self.store.all::<Server>().is_empty() {
+            process::detach(&["sync"])?;
+        }
+        Ok(())
     }
 
     fn origin(&self) -> Origin {
@@ -108,7 +116,7 @@ impl Arrival {
         }
         let Some((mut request, call)) = held else {
             self.store.remove(&self.key);
-            return Ok(());
+            return self.follow_up();
         };
         if !lost.is_empty() {
             request.summary +=

@@ -3,6 +3,7 @@
 pub mod act;
 pub mod doctor;
 pub mod gate;
+pub mod glance;
 pub mod hook;
 pub mod init;
 pub mod list;
@@ -60,7 +61,7 @@ impl Caller {
     }
 
     fn theme(&self) -> Theme {
-        Theme::new(|role| self.options().colour(role), crate::env("NO_COLOR").is_none())
+        self.options().theme()
     }
 
     /// The conversation that an ID names. A live session comes before the history.

@@ -1,26 +1,27 @@
-//! `cts sync`: what follows a change. Hooks and tmux start it, and nobody waits for it.
+//! `cts sync`: brings tmux up to date after a change.
 
 use eyre::Result;
 
-use crate::live::{GRACE, Live, mark_seen};
+use crate::follow;
+use crate::live::{Live, mark_seen};
 use crate::session::{Pane, PaneId};
 use crate::tmux;
 
 /// `seen` are panes that came into view, and may have left it again already.
-pub fn run(seen: &[PaneId]) -> Result<()> {
+pub fn run(seen: &[PaneId], check: bool) -> Result<()> {
     let here = tmux::here();
-    let mut live = Live::new(here.clone())?;
-    let roster = live.survey()?;
-    let was_seen = |pane: &Pane| Some(&pane.server) == here.as_ref() && seen.contains(&pane.id);
-    let missed: Vec<_> = roster.rows.iter().filter(|row| !row.is_seen() && row.pane().is_some_and(was_seen)).collect();
-    for row in &missed {
-        mark_seen(&live.store, row)?;
+    let mut live = Live::new(here.clone())?.on_every_server();
+    // Running unattended, it must not bring back a state directory that has just been removed.
+    if !live.store.root().exists() {
+        return Ok(());
     }
-    if live.too_early {
-        std::thread::sleep(GRACE.unsigned_abs());
+    if !seen.is_empty() {
+        let was_seen = |pane: &Pane| Some(&pane.server) == here.as_ref() && seen.contains(&pane.id);
+        for row in
+            live.survey()?.rows.iter().filter(|row| row.pane().is_some_and(was_seen) && !row.evidence.listed_only)
+        {
+            mark_seen(&live.store, row)?;
+        }
     }
-    if live.too_early || !missed.is_empty() {
-        live.survey()?;
-    }
-    Ok(())
+    follow::run(&mut live, !check)
 }

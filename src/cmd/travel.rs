@@ -14,7 +14,8 @@ pub fn step(caller: &Caller, direction: Direction) -> Result<()> {
     let client = client_of(caller)?;
     let mut live = Live::new(Some(client.server.clone()))?;
     let after = client.trail(&live.store).filter(|trail| trail.to.id == client.pane).and_then(|trail| trail.rank);
-    let step = |roster: &Roster| roster.step(&client.server, Some(client.pane), after, direction).cloned();
+    let elsewhere = |row: &Row| row.pane().is_some_and(|pane| pane.server == client.server && pane.id != client.pane);
+    let step = |roster: &Roster| roster.step(elsewhere, after, direction).cloned();
     // The queue only moves the client. It never starts anything, as opening a deferred run would.
     let visit = |row: &Row, store: &Store| {
         row.pane().map_or(Ok(()), |pane| jump::visit(store, Some(&client), row, pane, Some(Rank::of(row))))

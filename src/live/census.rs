@@ -7,7 +7,7 @@ use std::sync::Arc;
 use eyre::{Result, WrapErr};
 use jiff::{SignedDuration, Timestamp};
 
-use super::files::{self, Files};
+use super::files::{self, Files, Stamp};
 use super::origin;
 use crate::claude::status::{self, StatusFile};
 use crate::process::{self, Info};
@@ -26,6 +26,8 @@ pub struct Census {
     records: Files<Record>,
     statuses: Files<StatusFile>,
     unhooked: HashMap<Process, Origin>,
+    /// The directories last read, as they were just before.
+    dirs: Vec<(PathBuf, Option<Stamp>)>,
 }
 
 pub struct Count {
@@ -36,16 +38,24 @@ pub struct Count {
 
 impl Census {
     pub fn new() -> Self {
-        let (records, statuses, unhooked) = Default::default();
-        Self { realm: process::realm(), boot: process::boot(), records, statuses, unhooked }
+        let (records, statuses, unhooked, dirs) = Default::default();
+        Self { realm: process::realm(), boot: process::boot(), records, statuses, unhooked, dirs }
+    }
+
+    /// Whether a file has changed since the last count. Records are replaced, which their directory
+    /// shows, but the client writes its status in place.
+    pub fn is_stale(&self) -> bool {
+        self.dirs.iter().any(|(dir, stamp)| files::stamp(dir) != *stamp) || self.statuses.any_changed()
     }
 
     pub fn take(&mut self, store: &Store) -> Result<Count> {
-        let dir = store.sessions_dir();
+        let (dir, accounts) = (store.sessions_dir(), super::account_dirs(store, status::dir));
+        self.dirs =
+            accounts.iter().map(|(_, dir)| dir).chain([&dir]).map(|dir| (dir.clone(), files::stamp(dir))).collect();
         let paths = files::list(&dir).wrap_err_with(|| {
             tr!("could not read {}; run cts doctor", "{} を読めません。cts doctor を実行してください", dir.display())
         })?;
-        let mut read_statuses = || read_statuses(&mut self.statuses, store);
+        let mut read_statuses = || read_statuses(&mut self.statuses, &accounts);
         let mut read_records = || {
             let records = read_records(&mut self.records, &paths);
             let pids = records
@@ -117,11 +127,11 @@ fn read_records(cache: &mut Files<Record>, paths: &[PathBuf]) -> Vec<Arc<Record>
     records
 }
 
-fn read_statuses(cache: &mut Files<StatusFile>, store: &Store) -> Vec<Arc<StatusFile>> {
+fn read_statuses(cache: &mut Files<StatusFile>, accounts: &[(PathBuf, PathBuf)]) -> Vec<Arc<StatusFile>> {
     let mut found = Vec::new();
-    for (config_dir, dir) in super::account_dirs(store, status::dir) {
-        for path in files::list(&dir).unwrap_or_default().iter().filter(|path| store::is_json(path)) {
-            found.extend(cache.read(path, |path| status::read(path, &config_dir)));
+    for (config_dir, dir) in accounts {
+        for path in files::list(dir).unwrap_or_default().iter().filter(|path| store::is_json(path)) {
+            found.extend(cache.read(path, |path| status::read(path, config_dir)));
         }
     }
     cache.forget_unused();

@@ -15,8 +15,19 @@ pub fn list(dir: &Path) -> io::Result<Vec<PathBuf>> {
     }
 }
 
+/// Differs whenever the file does.
+pub type Stamp = (u64, u64, i64, i64);
+
+fn stamp_of(file: &fs::Metadata) -> Stamp {
+    (file.ino(), file.size(), file.ctime(), file.ctime_nsec())
+}
+
+pub fn stamp(path: impl AsRef<Path>) -> Option<Stamp> {
+    fs::metadata(path).ok().as_ref().map(stamp_of)
+}
+
 struct Entry<T> {
-    stamp: (u64, u64, i64, i64),
+    stamp: Stamp,
     value: Option<Arc<T>>,
     used: bool,
 }
@@ -33,7 +44,7 @@ impl<T> Files<T> {
     pub fn read(&mut self, path: &Path, parse: impl FnOnce(&Path) -> Option<T>) -> Option<Arc<T>> {
         // Opening a FIFO would block.
         let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-        let stamp = (file.ino(), file.size(), file.ctime(), file.ctime_nsec());
+        let stamp = stamp_of(&file);
         if self.0.get(path.as_os_str()).is_none_or(|entry| entry.stamp != stamp) {
             self.0.insert(path.into(), Entry { stamp, value: parse(path).map(Arc::new), used: true });
         }
@@ -45,6 +56,10 @@ impl<T> Files<T> {
         let entry = self.0.get_mut(path.as_os_str())?;
         entry.used = true;
         entry.value.clone()
+    }
+
+    pub fn any_changed(&self) -> bool {
+        self.0.iter().any(|(path, entry)| stamp(path) != Some(entry.stamp))
     }
 
     /// Drops what has not been asked for since the last call.

@@ -15,16 +15,18 @@ use std::path::{Path, PathBuf};
 use eyre::Result;
 
 use crate::claude::{self, transcript};
-use crate::roster::{Evidence, Roster};
-use crate::session::{Conversation, Origin, Process, Server, Tail};
+use crate::process;
+use crate::roster::{Evidence, Place, Roster};
+use crate::session::{Conversation, Origin, Pane, Process, Server, Tail};
 use crate::store::{ConfigDir, Store};
+use crate::tmux::PaneInfo;
+use crate::tmux::options::Options;
 use census::{Census, Count};
-use files::Files;
+use files::{Files, Stamp};
 use panes::Panes;
 
 pub use origin::origin;
 pub use requests::requests_shown;
-pub use seats::GRACE;
 pub use seen::mark_seen;
 
 /// Reads the roster, as often as wanted. Files that have not changed are not read again.
@@ -32,8 +34,9 @@ pub struct Live {
     pub store: Store,
     /// Whether the last survey came too soon after an exit to tell if the user meant it.
     pub too_early: bool,
-    /// The caller's server, which is surveyed even if no known session is on it.
-    here: Option<Server>,
+    /// Servers that are surveyed even if no known session is on them.
+    also: Vec<Server>,
+    nudge: Option<Stamp>,
     census: Census,
     tails: Files<Tail>,
     branches: HashMap<String, Option<String>>,
@@ -48,13 +51,50 @@ impl Live {
         Ok(Self {
             store: Store::open()?,
             too_early: false,
-            here,
+            also: here.into_iter().collect(),
+            nudge: None,
             census: Census::new(),
             tails,
             branches,
             panes,
             surveyed: None,
         })
+    }
+
+    /// Also surveys each server that has loaded cts, since any may show the counts.
+    pub fn on_every_server(mut self) -> Self {
+        for server in self.store.all::<Server>() {
+            if process::inspect(server.pid).is_some() {
+                self.also.push(server);
+            } else {
+                self.store.discard::<Server>(&server.socket.to_string_lossy()).ok();
+            }
+        }
+        self
+    }
+
+    /// Whether there has been a nudge since the last call, and whether a glance would find news.
+    pub fn pulse(&mut self) -> (bool, bool) {
+        let nudge = files::stamp(self.store.nudge_file());
+        (std::mem::replace(&mut self.nudge, nudge) != nudge, self.census.is_stale())
+    }
+
+    /// The servers that answered the last survey.
+    pub fn servers_with_options(&self) -> Vec<(Server, Options)> {
+        let running = self.panes.servers.iter().filter(|(_, panes)| !panes.is_empty());
+        running.filter_map(|(server, _)| Some((server.clone(), Options::read(server).ok()?))).collect()
+    }
+
+    pub fn panes(&self, server: &Server) -> impl Iterator<Item = &PaneInfo> {
+        self.panes.servers.get(server).into_iter().flat_map(|panes| panes.values())
+    }
+
+    pub fn pane(&self, pane: &Pane) -> Option<&PaneInfo> {
+        self.panes.get(pane)
+    }
+
+    pub fn place(&self, pane: &Pane) -> Option<&Place> {
+        Some(&self.pane(pane)?.place)
     }
 
     /// The whole truth, once.
@@ -80,7 +120,7 @@ impl Live {
     fn survey_of(&mut self, Count { sessions, ended }: Count) -> Roster {
         self.surveyed = Some(sessions.iter().map(|session| session.origin.process).collect());
         let vacated = ended.iter().filter_map(|record| Some(&record.origin.pane.as_ref()?.server));
-        self.panes = Panes::survey(self.here.iter().chain(vacated), &sessions);
+        self.panes = Panes::survey(self.also.iter().chain(vacated), &sessions);
         self.branches.clear();
         for session in &sessions {
             self.branches.entry(session.cwd().to_owned()).or_insert_with(|| branch::of(session.cwd().as_ref()));

@@ -46,7 +46,10 @@ impl Panes {
         let taken: HashSet<_> =
             sessions.iter().filter(|s| s.life == Life::Alive).filter_map(|s| s.pane.as_ref()).collect();
         let all = self.servers.iter().flat_map(|(server, panes)| {
-            panes.iter().map(|(id, info)| (info.pid, Pane { server: server.clone(), id: *id }))
+            panes
+                .iter()
+                .filter(|(_, info)| !info.is_sidebar)
+                .map(|(id, info)| (info.pid, Pane { server: server.clone(), id: *id }))
         });
         let free: HashMap<_, _> = all.filter(|(_, pane)| !taken.contains(pane)).collect();
         for (first, leader) in process::foreground(&free.keys().copied().collect::<Vec<_>>()) {

@@ -12,7 +12,7 @@ use crate::session::{Change, Event, Mode, Record, Seat};
 use crate::store::{Key, Launch, Lost, Store};
 
 /// At a shutdown, a session may get its signal this long before tmux does.
-pub const GRACE: SignedDuration = SignedDuration::from_millis(1500);
+const GRACE: SignedDuration = SignedDuration::from_millis(1500);
 /// How long a lost session is offered for. After that, it is in the history like any other.
 const OFFERED_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
 

@@ -12,11 +12,11 @@ use super::panes::Panes;
 use crate::roster::{Roster, Row};
 use crate::session::{Change, Event, Pane};
 use crate::store::{Key, Store};
-use crate::tmux::{Call, UNSEEN};
+use crate::tmux::{self, names::UNSEEN};
 
 pub fn mark_seen(store: &Store, row: &Row) -> Result<()> {
     let (Some(end), origin) = (row.unseen, &row.evidence.origin) else { return Ok(()) };
-    store.update(&Key::of(origin), Event::plain(Timestamp::now(), Change::Seen(end)), || origin.clone())
+    store.update(&Key::of(origin), Event::plain(Timestamp::now(), Change::Seen(end)), || origin.clone()).map(drop)
 }
 
 /// Records the turns that are in view, and flags exactly the panes of the others. A failure here
@@ -34,13 +34,11 @@ pub(super) fn settle(store: &Store, roster: &Roster, panes: &Panes) {
         let wrong = panes
             .iter()
             .filter(|(id, info)| info.flagged_unseen != unseen.contains(&Pane { server: server.clone(), id: **id }));
-        // tmux takes about 16 kB of arguments at once.
-        for batch in wrong.collect::<Vec<_>>().chunks(100) {
-            let call = batch.iter().fold(Call::to(server), |call, (id, info)| match info.flagged_unseen {
-                true => call.then(["set-option", "-pqu", "-t", &id.to_string(), UNSEEN]),
-                false => call.then(["set-option", "-pq", "-t", &id.to_string(), UNSEEN, "1"]),
-            });
-            call.run().ok();
-        }
+        let changes: Vec<_> = wrong.map(|(id, info)| (id.to_string(), info.flagged_unseen)).collect();
+        let commands = changes.iter().map(|(id, flagged)| match flagged {
+            true => vec!["set-option", "-pqu", "-t", id, UNSEEN],
+            false => vec!["set-option", "-pq", "-t", id, UNSEEN, "1"],
+        });
+        tmux::run_each(server, commands.map(|command| [command])).ok();
     }
 }

@@ -2,7 +2,7 @@
 
 use ratatui::layout::Position;
 use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 use tui_input::Input;
 use unicode_width::UnicodeWidthStr;
 
@@ -80,7 +80,9 @@ impl Picker {
                 vec![("^t", tr!("take the keyboard back", "キーボードを戻す"))]
             }
         };
-        lines.extend(self.hint_lines(hints, width));
+        // A menu has to show every choice. Elsewhere, the hints that do not fit are left out.
+        let most = if matches!(self.mode, Mode::Menu) { usize::MAX } else { 1 };
+        lines.extend(view::hints(hints, width, &self.theme).into_iter().take(most));
         (lines, cursor)
     }
 
@@ -128,22 +130,6 @@ impl Picker {
         let choices =
             self.conversation().map(|_| of_conversation).into_iter().chain(self.row().map(|_| of_row)).flatten();
         choices.chain(restore).chain([("esc", tr!("back", "戻る"))]).collect()
-    }
-
-    /// The hints on one line, less those that do not fit. A menu has to show them all.
-    fn hint_lines(&self, hints: Hints, width: usize) -> Vec<Line<'static>> {
-        let mut lines = vec![Line::default()];
-        for (key, meaning) in hints {
-            if lines.last().map_or(0, Line::width) + key.width() + meaning.width() + 2 > width {
-                if !matches!(self.mode, Mode::Menu) {
-                    break;
-                }
-                lines.push(Line::default());
-            }
-            let spans = [Span::raw(format!(" {key} ")), Span::styled(format!("{meaning} "), self.theme.muted)];
-            lines.last_mut().into_iter().for_each(|line| line.extend(spans.clone()));
-        }
-        lines
     }
 }
 

@@ -12,7 +12,6 @@ mod past;
 mod preview;
 mod reading;
 mod search;
-mod terminal;
 
 use std::collections::VecDeque;
 use std::sync::mpsc::Receiver;
@@ -27,6 +26,7 @@ use crate::live::{Live, conversation_of};
 use crate::roster::{Roster, Row};
 use crate::session::{Conversation, Label, Pane, Process, Seat};
 use crate::store::Store;
+use crate::terminal::Screen;
 use crate::text::one_line;
 use crate::view::Theme;
 use draw::Areas;
@@ -36,7 +36,6 @@ use list::List;
 use mode::Mode;
 use past::Past;
 use preview::{Preview, Source};
-use terminal::Screen;
 
 /// How long early keys wait for the first survey, without which a query would miss branches and
 /// tmux names.

@@ -35,17 +35,17 @@ pub fn ancestors(pid: i32) -> impl Iterator<Item = i32> {
     std::iter::successors(parent(&pid), parent).take(64)
 }
 
+/// Where cts is. After an upgrade has replaced the file, that is the new one.
+pub fn own_path() -> std::io::Result<String> {
+    Ok(std::env::current_exe()?.to_string_lossy().trim_end_matches(" (deleted)").to_owned())
+}
+
 /// Starts another cts that nobody waits for. It holds none of the caller's pipes, and no signal to
 /// the caller's group reaches it.
 pub fn detach(args: &[&str]) -> std::io::Result<()> {
-    Command::new(std::env::current_exe()?)
-        .args(args)
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .process_group(0)
-        .spawn()
-        .map(drop)
+    let mut command = Command::new(own_path()?);
+    command.args(args).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.current_dir("/").process_group(0).spawn().map(drop)
 }
 
 fn variable(entries: &[String], name: &str) -> Option<String> {

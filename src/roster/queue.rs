@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Roster, Row};
-use crate::session::{PaneId, Process, Reason, Server, State};
+use crate::session::{Process, Reason, State};
 
 /// A row's position in the list. It still marks the spot after the row has left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -50,16 +50,9 @@ impl Row {
 }
 
 impl Roster {
-    /// The queued row on `server` that follows `after`, wrapping, and never the one in pane `from`.
-    pub fn step(
-        &self,
-        server: &Server,
-        from: Option<PaneId>,
-        after: Option<Rank>,
-        direction: Direction,
-    ) -> Option<&Row> {
-        let elsewhere = |row: &&Row| row.pane().is_some_and(|pane| pane.server == *server && Some(pane.id) != from);
-        let queue: Vec<_> = self.rows.iter().filter(|row| row.is_queued()).filter(elsewhere).collect();
+    /// The queued row that follows `after`, wrapping, among those that are `eligible`.
+    pub fn step(&self, eligible: impl Fn(&Row) -> bool, after: Option<Rank>, direction: Direction) -> Option<&Row> {
+        let queue: Vec<_> = self.rows.iter().filter(|row| row.is_queued() && eligible(row)).collect();
         let found = match direction {
             Direction::Next => queue.iter().find(|row| Some(Rank::of(row)) > after).or(queue.first()),
             Direction::Previous => queue.iter().rfind(|row| Some(Rank::of(row)) < after).or(queue.last()),

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::decide::{Rule, Verdict, decide, latest_turn};
 use super::{Evidence, Life};
-use crate::session::{Activity, Mode, Pane, Process, Request, SessionId, Spot, Stage, State};
+use crate::session::{Activity, Mode, Pane, Process, Reason, Request, SessionId, Spot, Stage, State};
 
 /// Where a pane is, in the user's terms.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,7 +13,11 @@ pub struct Place {
     pub window: u32,
     pub pane: u32,
     pub window_name: String,
+    pub window_id: String,
     pub in_view: bool,
+    /// Whether it is its window's active pane, or the one that was before.
+    pub active: bool,
+    pub last: bool,
 }
 
 impl Place {
@@ -60,10 +64,38 @@ impl Row {
         Some(row)
     }
 
+    pub fn is_in_view(&self) -> bool {
+        !self.evidence.listed_only && self.place().is_some_and(|place| place.in_view)
+    }
+
     pub fn is_seen(&self) -> bool {
         let unread = self.evidence.record.as_ref().is_some_and(|record| record.unread);
-        let in_view = !self.evidence.listed_only && self.place().is_some_and(|place| place.in_view);
-        self.unseen.is_none() || (in_view && !unread)
+        self.unseen.is_none() || (self.is_in_view() && !unread)
+    }
+
+    /// The start of the wait, or the end of the turn, that the user has yet to be told of. A dialog
+    /// that they opened themselves is no news.
+    pub fn untold(&self) -> Option<Timestamp> {
+        let record = self.evidence.record.as_ref();
+        let episode = match self.state {
+            State::Waiting(Reason::Dialog) | State::Running | State::Idle => return None,
+            // Dialogs that queue up are one wait.
+            State::Waiting(_) if self.rule == Rule::StatusWaiting => self.status_since(),
+            State::Waiting(_) => self.since,
+            State::Failed | State::Done => self.unseen.filter(|_| record.is_none_or(|record| !record.unread))?,
+        };
+        record.is_none_or(|record| record.told != Some(episode)).then_some(episode)
+    }
+
+    /// Whether the turn has ended but the client is still at work on it, as it is while Stop hooks run.
+    pub fn is_finishing(&self) -> bool {
+        let ended = self
+            .evidence
+            .record
+            .as_ref()
+            .and_then(|record| record.turn.as_ref())
+            .filter(|turn| turn.stage != Stage::Working);
+        self.state == State::Running && self.subagents() == 0 && ended.is_some_and(|turn| turn.at > self.status_since())
     }
 
     /// When the client last changed what it says it is doing.

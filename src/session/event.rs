@@ -87,6 +87,10 @@ pub enum Change {
     Unread,
     Held(Hold),
     Placed(Spot),
+    /// The user was notified of the wait that began, or the turn that ended, at this time.
+    Told(Timestamp),
+    /// A dialog has been open for some seconds.
+    Lingered,
     /// The session ended, and not by a command of its own.
     Exited,
     /// The request with this token was answered through cts.

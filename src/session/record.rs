@@ -59,6 +59,7 @@ pub struct Record {
     pub seen: Option<Timestamp>,
     /// Marked unread by hand, so that being in view is not enough to see it.
     pub unread: bool,
+    pub told: Option<Timestamp>,
     pub spot: Option<Spot>,
     pub exited: Option<Timestamp>,
 }
@@ -82,6 +83,7 @@ impl Record {
             deferred: None,
             seen: None,
             unread: false,
+            told: None,
             spot: None,
             exited: None,
         }
@@ -89,7 +91,10 @@ impl Record {
 
     pub fn apply(&mut self, event: Event) {
         let Event { at, turn_id, agent, facts, change } = event;
-        if !matches!(change, Change::Seen(_) | Change::Unread | Change::Answered(_) | Change::Placed(_)) {
+        if !matches!(
+            change,
+            Change::Seen(_) | Change::Unread | Change::Answered(_) | Change::Placed(_) | Change::Told(_)
+        ) {
             self.heard = Some(at);
         }
         let agent = agent.map(|agent| agent.id);
@@ -100,7 +105,8 @@ impl Record {
         }
         let from_sender = |request: &Request| request.agent.as_ref().map(|a| &a.id) == agent.as_ref();
         match change {
-            Change::Present => {}
+            Change::Present | Change::Lingered => {}
+            Change::Told(episode) => self.told = Some(episode),
             Change::Prompted { text } => {
                 if text.is_some() {
                     (self.prompt, self.prompted) = (text, Some(at));
@@ -163,6 +169,12 @@ impl Record {
                 self.answered = Some(at);
             }
         }
+    }
+
+    /// All in the record that can change the session's state. Tool activity leaves it alone.
+    pub fn gist(&self) -> impl PartialEq + use<> {
+        let turn = self.turn.as_ref().map(|turn| turn.at);
+        (self.heard.is_some(), turn, self.tokens().cloned().collect::<Vec<_>>(), self.subagents.is_empty(), self.exited)
     }
 
     /// The tokens of all the requests that the record holds.

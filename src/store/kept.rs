@@ -92,9 +92,12 @@ impl Store {
             refuse!("the text is over the limit of {most} characters", "文が上限の {most} 文字を超えています");
         }
         if text.is_empty() {
-            return self.discard::<Written>(&name).map(drop);
+            self.discard::<Written>(&name)?;
+        } else {
+            self.put(&name, &Written { id: id.clone(), kind, text: text.to_owned() })?;
         }
-        self.put(&name, &Written { id: id.clone(), kind, text: text.to_owned() })
+        self.nudge();
+        Ok(())
     }
 
     /// Looks labels up by session, opening only the files that exist.

@@ -16,6 +16,7 @@ use eyre::{Result, WrapErr, eyre};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::session::Server;
 use crate::text::fingerprint;
 
 pub use kept::{LabelKind, Launch, Lost, Snapshot};
@@ -49,6 +50,11 @@ pub struct ConfigDir(pub PathBuf);
 
 impl Shelved for ConfigDir {
     const SHELF: &str = "config-dirs";
+}
+
+/// A server that has loaded cts, kept by its socket.
+impl Shelved for Server {
+    const SHELF: &str = "servers";
 }
 
 impl Store {
@@ -93,6 +99,22 @@ impl Store {
     pub fn all<T: Shelved>(&self) -> Vec<T> {
         let paths = fs::read_dir(self.root.join(T::SHELF)).into_iter().flatten().flatten().map(|entry| entry.path());
         paths.filter(|path| is_json(path)).filter_map(|path| read(&path)).collect()
+    }
+
+    /// The turn, unless another process has it.
+    pub fn try_lock(&self, name: &str) -> Result<Option<fs::File>> {
+        let path = self.root.join("locks").join(name);
+        Ok(Some(open(&path).wrap_err_with(|| cannot_write(&path))?).filter(|file| file.try_lock().is_ok()))
+    }
+
+    /// The file that changes when everyone who watches is to look again.
+    pub fn nudge_file(&self) -> PathBuf {
+        self.root.join("nudge")
+    }
+
+    /// It grows by a byte, since two nudges may fall within one tick of the file system's clock.
+    pub fn nudge(&self) {
+        open(&self.nudge_file()).and_then(|file| file.set_len((file.metadata()?.len() + 1) % 4096)).ok();
     }
 
     /// Writes files that another program is to read, and returns their folder.

@@ -83,30 +83,34 @@ impl Store {
     }
 
     /// Applies an event to a record, which `origin` begins if there is none or it is damaged.
-    pub fn update(&self, key: &Key, event: Event, origin: impl FnOnce() -> Origin) -> Result<()> {
+    /// Returns whether that may have changed the session's state.
+    pub fn update(&self, key: &Key, event: Event, origin: impl FnOnce() -> Origin) -> Result<bool> {
         let path = self.file(key, "json");
         let write = || {
             let Some(mut locked) = lock(&path)? else {
                 // The leading newline ends any line that a killed writer left torn.
-                return open(&self.file(key, "late"))?.write_all(&[b"\n".to_vec(), encode(&event)?].concat());
+                return open(&self.file(key, "late"))?
+                    .write_all(&[b"\n".to_vec(), encode(&event)?].concat())
+                    .map(|()| true);
             };
             let mut bytes = Vec::new();
             locked.read_to_end(&mut bytes)?;
             let mut stored = decode(&bytes).unwrap_or_else(|| Stored { record: Record::new(origin()), folded: 0 });
             let new = event.change.request().map(|request| &request.token);
             let before: Vec<_> = stored.record.tokens().chain(new).cloned().collect();
+            let gist = stored.record.gist();
             stored.catch_up(&path, Some(event));
             replace(&path, &encode(&stored)?)?;
             let closed = before.iter().filter(|token| !stored.record.tokens().any(|open| open == *token));
             closed.for_each(|token| self.remove_request(key, token));
-            Ok(())
+            Ok(stored.record.gist() != gist)
         };
         write().wrap_err_with(|| cannot_write(&path))
     }
 
     /// Applies an event to a record, unless the session has ended and taken it along.
     pub fn amend(&self, key: &Key, event: Event) -> Result<()> {
-        self.record(key).map_or(Ok(()), |record| self.update(key, event, || record.origin))
+        self.record(key).map_or(Ok(()), |record| self.update(key, event, || record.origin).map(drop))
     }
 
     /// Removes a record, and all that belongs to it.

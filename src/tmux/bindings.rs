@@ -1,9 +1,10 @@
-//! cts's keys and hooks in a tmux server.
+//! cts's keys in a tmux server.
 
 use eyre::Result;
 
 use super::options::{Options, complaint};
-use super::{Call, IN_VIEW, UNSEEN, quote};
+use super::{Call, quote};
+use crate::process;
 use crate::session::Server;
 
 pub struct Key {
@@ -12,25 +13,16 @@ pub struct Key {
     pub note: &'static str,
 }
 
-pub const KEYS: [Key; 4] = [
+pub const KEYS: [Key; 5] = [
     Key { option: "popup_key", verb: "pick", note: "picker" },
     Key { option: "next_key", verb: "next", note: "next" },
     Key { option: "prev_key", verb: "prev", note: "previous" },
     Key { option: "back_key", verb: "back", note: "back" },
+    Key { option: "toggle_key", verb: "sidebar", note: "sidebar" },
 ];
 
 /// Begins the note of each of our bindings, by which they are found again.
 const NOTE: &str = "cts: ";
-/// tmux hooks are arrays. This slot is ours, and the user's hooks keep theirs.
-pub const SLOT: u32 = 4207;
-/// The tmux hooks after which another pane may be in view.
-const MOVES: [&str; 5] = [
-    "client-attached",
-    "client-session-changed",
-    "session-window-changed",
-    "window-pane-changed",
-    "window-layout-changed",
-];
 
 /// The prefix keys that are bound to cts, each with its note.
 pub fn bound(server: &Server) -> Result<Vec<(String, String)>> {
@@ -77,18 +69,10 @@ fn command(cts: &str, verb: &str, options: &Options) -> Vec<String> {
     vec!["run-shell".into(), "-C".into(), format!("{open} {call}")]
 }
 
-/// Sets hooks that start cts only when a pane with an unseen turn is in view.
-pub fn watch_moves(server: &Server, cts: &str) -> Result<()> {
-    let arrived = format!("#{{P:#{{?#{{&&:#{{{UNSEEN}}},{IN_VIEW}}},#{{pane_id}} ,}}}}");
-    let sync = format!("{} sync {arrived} >/dev/null 2>&1 || true", quote::format(&quote::word(cts)));
-    let hook = quote::words(["if-shell", "-F", &arrived, &quote::words(["run-shell", "-b", &sync])]);
-    let set_hook = |call, name| Call::then(call, ["set-hook", "-g", &format!("{name}[{SLOT}]"), &hook]);
-    // Restoring a session takes the name that its tmux session had last.
-    let renamed = quote::words([
-        "run-shell",
-        "-b",
-        &format!("{} sync >/dev/null 2>&1 || true", quote::format(&quote::word(cts))),
-    ]);
-    let call = Call::to(server).then(["set-hook", "-g", &format!("session-renamed[{SLOT}]"), &renamed]);
-    MOVES.into_iter().fold(call, set_hook).run().map(drop)
+/// Opens the picker as its key would, on the client last used.
+pub fn open_picker(server: &Server, options: &Options) -> Result<()> {
+    let mut command = command(&process::own_path()?, "pick", options);
+    // In the background, or the call would last as long as the popup.
+    command.insert(1, "-b".into());
+    Call::to(server).then(command).run().map(drop)
 }

@@ -1,7 +1,12 @@
 //! Calls to tmux. Each is one process, with a deadline, on a named server.
 
+mod alert;
 pub mod bindings;
+pub mod hooks;
+pub mod layout;
+pub mod names;
 pub mod options;
+pub mod placeholders;
 pub mod quote;
 mod screen;
 mod survey;
@@ -19,9 +24,12 @@ use eyre::{Result, WrapErr};
 use crate::process;
 use crate::session::Server;
 
+pub use alert::{alert, message};
 pub use screen::{capture, capture_styled, type_into};
-pub use survey::{IN_VIEW, PaneInfo, UNSEEN, survey};
+pub use survey::{PaneInfo, survey};
 
+/// tmux takes about 16 kB of arguments at once, and a call has to be over before patience is.
+const CALL_BYTES: usize = 4000;
 const PATIENCE: Duration = Duration::from_millis(1500);
 
 /// The sockets on which patience ran out lately, so that one command waits once, not once a call.
@@ -153,15 +161,16 @@ impl<'a> Call<'a> {
     }
 }
 
-/// Shows text on a client's message line, for `millis` or, if that is 0, until a key is pressed.
-pub fn message(server: &Server, client: Option<&str>, text: &str, millis: u32) -> Result<()> {
-    let (text, millis) = (quote::message(&format!("cts: {text}")), millis.to_string());
-    let show = |client: &[&str]| {
-        Call::to(server).then([&["display-message", "-d", &millis], client, &[&text]].concat()).run().map(drop)
-    };
-    match client {
-        // tmux 3.2a refuses -c. Without it, tmux picks the client that was last used.
-        Some(client) => show(&["-c", client]).or_else(|_| show(&[])),
-        None => show(&[]),
+/// Runs many groups of commands in few calls, each group within one.
+pub fn run_each<S: AsRef<str>>(
+    server: &Server,
+    groups: impl IntoIterator<Item = impl IntoIterator<Item = Vec<S>>>,
+) -> Result<()> {
+    let mut calls = Vec::new();
+    for group in groups {
+        let call =
+            calls.pop_if(|call: &mut Call| call.words.iter().map(|word| word.len() + 1).sum::<usize>() < CALL_BYTES);
+        calls.push(group.into_iter().fold(call.unwrap_or_else(|| Call::to(server)), Call::then));
     }
+    calls.into_iter().map(|call| call.run().map(drop)).fold(Ok(()), Result::and)
 }

@@ -8,6 +8,7 @@ use ratatui::style::Color;
 use super::Call;
 use crate::lang::Lang;
 use crate::session::Server;
+use crate::view::Theme;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -16,14 +17,22 @@ enum Kind {
     Size,
     Colour,
     Lang,
+    Cells,
+    Switch,
+    Notify,
     Text,
 }
 
-const OPTIONS: [(&str, Kind, &str); 14] = [
+const OPTIONS: [(&str, Kind, &str); 19] = [
     ("popup_key", Kind::Keys, "B"),
     ("next_key", Kind::Keys, "C-n"),
     ("prev_key", Kind::Keys, "C-p"),
     ("back_key", Kind::Keys, "C-^"),
+    ("toggle_key", Kind::Keys, "b"),
+    ("width", Kind::Cells, "34"),
+    ("default", Kind::Switch, "off"),
+    ("help", Kind::Switch, "on"),
+    ("notify", Kind::Notify, "tmux"),
     ("popup_width", Kind::Size, "90%"),
     ("popup_height", Kind::Size, "80%"),
     ("color_waiting", Kind::Colour, "magenta"),
@@ -47,6 +56,13 @@ impl Kind {
                 let (digits, most) = tight.strip_suffix('%').map_or((tight.as_str(), 9999), |digits| (digits, 100));
                 good(digits.parse().is_ok_and(|n: u32| (10..=most).contains(&n)), "10% .. 100%, 120")
             }
+            Self::Cells => good(tight.parse().is_ok_and(|n: u32| (10..=200).contains(&n)), "10 .. 200"),
+            Self::Switch => match tight.as_str() {
+                "on" | "yes" | "true" | "1" => Ok("on".into()),
+                "off" | "no" | "false" | "0" => Ok("off".into()),
+                _ => Err("on, off"),
+            },
+            Self::Notify => good(["off", "tmux", "os", "all"].contains(&tight.as_str()), "off, tmux, os, all"),
             Self::Colour => good(colour(&tight).is_some(), "red, brightblue, colour208, #ff8800"),
             Self::Lang => value.parse().map(|lang: Lang| format!("{lang:?}").to_lowercase()).map_err(|()| "en, ja"),
         }
@@ -108,8 +124,16 @@ impl Options {
         self.get(name).split_whitespace().filter(|key| !off(key)).collect()
     }
 
-    pub fn colour(&self, role: &str) -> Option<Color> {
-        colour(self.get(&format!("color_{role}")))
+    pub fn is_on(&self, name: &str) -> bool {
+        self.get(name) == "on"
+    }
+
+    pub fn number(&self, name: &str) -> u32 {
+        self.get(name).parse().unwrap_or_default()
+    }
+
+    pub fn theme(&self) -> Theme {
+        Theme::new(|role| colour(self.get(&format!("color_{role}"))), crate::env("NO_COLOR").is_none())
     }
 
     /// The pairs that decide how cts looks. A key binding carries them, which spares it a call.

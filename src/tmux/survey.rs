@@ -5,13 +5,9 @@ use std::collections::BTreeMap;
 use eyre::Result;
 
 use super::Call;
+use super::names::{IN_VIEW, SIDEBAR, UNSEEN, WINDOW_MARK};
 use crate::roster::Place;
 use crate::session::{PaneId, Server};
-
-/// The pane option that is set while a pane holds a finished turn that nobody has seen.
-pub const UNSEEN: &str = "@cts_unseen";
-/// A format that is true for a pane on an attached client's screen.
-pub const IN_VIEW: &str = "#{&&:#{window_active_clients},#{?window_zoomed_flag,#{pane_active},1}}";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PaneInfo {
@@ -19,15 +15,20 @@ pub struct PaneInfo {
     /// The pane's first process.
     pub pid: i32,
     pub title: String,
+    pub tty: String,
     pub flagged_unseen: bool,
+    pub is_sidebar: bool,
+    /// What `#{cts_window}` shows for its window.
+    pub window_mark: String,
 }
 
 /// No panes, if another server now has the socket.
 pub fn survey(server: &Server) -> Result<BTreeMap<PaneId, PaneInfo>> {
     // Names arrive raw, so they come last. tmux itself keeps tabs out of all but the window's.
     let format = format!(
-        "#{{pid}}\t#{{pane_id}}\t#{{pane_pid}}\t#{{session_id}}\t#{{window_index}}\t#{{pane_index}}\t{IN_VIEW}\t\
-         #{{{UNSEEN}}}\t#{{session_name}}\t#{{pane_title}}\t#{{window_name}}"
+        "#{{pid}}\t#{{pane_id}}\t#{{pane_pid}}\t#{{pane_tty}}\t#{{session_id}}\t#{{window_id}}\t#{{window_index}}\t#{{pane_index}}\t\
+         {IN_VIEW},#{{pane_active}},#{{pane_last}},#{{{UNSEEN}}},#{{{SIDEBAR}}}\t#{{{WINDOW_MARK}}}\t\
+         #{{session_name}}\t#{{pane_title}}\t#{{window_name}}"
     );
     let output = Call::to(server).then(["list-panes", "-a", "-F", &format]).run()?;
     let mut panes: Vec<_> = output.lines().filter_map(parse).collect();
@@ -41,17 +42,35 @@ pub fn survey(server: &Server) -> Result<BTreeMap<PaneId, PaneInfo>> {
 
 /// The server's pid, the number of the tmux session, and the pane.
 fn parse(line: &str) -> Option<(i32, u32, PaneId, PaneInfo)> {
-    let fields: Vec<_> = line.splitn(11, '\t').collect();
-    let [by, id, pid, session_id, window, pane, in_view, unseen, session, title, window_name] = fields[..] else {
+    let fields: Vec<_> = line.splitn(13, '\t').collect();
+    let [by, id, pid, tty, session_id, window_id, window, pane, flags, mark, session, title, window_name] = fields[..]
+    else {
         return None;
     };
-    let place = Place {
-        session: session.to_owned(),
-        window: window.parse().ok()?,
-        pane: pane.parse().ok()?,
-        window_name: window_name.to_owned(),
-        in_view: in_view == "1",
+    let [in_view, active, last, flagged_unseen, is_sidebar] =
+        flags.split(',').map(|flag| flag == "1").collect::<Vec<_>>()[..]
+    else {
+        return None;
     };
-    let info = PaneInfo { place, pid: pid.parse().ok()?, title: title.to_owned(), flagged_unseen: !unseen.is_empty() };
+    let (window, pane) = (window.parse().ok()?, pane.parse().ok()?);
+    let place = Place {
+        session: session.into(),
+        window,
+        window_id: window_id.into(),
+        window_name: window_name.into(),
+        pane,
+        in_view,
+        active,
+        last,
+    };
+    let info = PaneInfo {
+        place,
+        pid: pid.parse().ok()?,
+        title: title.into(),
+        tty: tty.into(),
+        flagged_unseen,
+        is_sidebar,
+        window_mark: mark.into(),
+    };
     Some((by.parse().ok()?, session_id.strip_prefix('$')?.parse().ok()?, id.parse().ok()?, info))
 }

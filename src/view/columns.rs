@@ -8,9 +8,7 @@ use ratatui::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use super::theme::mark;
-use super::{Cells, Field, Theme, age};
-use crate::session::State;
+use super::{Cells, Field, Theme};
 use crate::text::Fit;
 
 /// The mark and the age.
@@ -76,11 +74,7 @@ impl Columns {
 
     /// `matched` holds the sorted positions of matched characters in the row's haystack.
     pub fn line(&self, row: &Cells, matched: &[usize], now: Timestamp, theme: &Theme) -> Line<'static> {
-        let urgent = matches!(row.state, Some(State::Waiting(_) | State::Failed));
-        let mut spans = vec![
-            row.state.map_or(Span::styled("·", theme.muted), |state| Span::styled(mark(state), theme.state(state))),
-            Span::styled(format!("{:>4}", age(row.since, now)), if urgent { Style::new() } else { theme.muted }),
-        ];
+        let mut spans = Vec::from(row.lead(now, theme));
         for (field, width) in SHOWN.into_iter().zip(self.widths).filter(|(_, width)| *width > 0) {
             let text = row.text(field);
             let twin = field == Field::Project && self.labels.get(&Fit::ends(text, width).to_string()) > Some(&1);
@@ -89,8 +83,7 @@ impl Columns {
             let (fit, style) = match field {
                 Field::Project => (Fit::ends(text, width - tag.len()), Style::new()),
                 Field::Title => (Fit::start(text, width), Style::new()),
-                Field::Detail if urgent => (Fit::start(text, width), Style::new().bold()),
-                Field::Detail => (Fit::start(text, width), theme.muted),
+                Field::Detail => (Fit::start(text, width), row.detail_style(theme)),
                 _ => (Fit::ends(text, width), theme.muted),
             };
             let start = row.offset(field);

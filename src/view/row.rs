@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use jiff::Timestamp;
+use ratatui::style::Style;
+use ratatui::text::Span;
 
-use super::{location, state_word};
+use super::{Theme, age, location, state_word};
 use crate::roster::{Row, Rule};
 use crate::session::{Found, Label, State};
 use crate::text::{Fit, one_line};
@@ -86,6 +88,26 @@ impl Cells {
                 String::new(),
             ],
         }
+    }
+
+    fn is_urgent(&self) -> bool {
+        matches!(self.state, Some(State::Waiting(_) | State::Failed))
+    }
+
+    /// The mark and the age.
+    pub(super) fn lead(&self, now: Timestamp, theme: &Theme) -> [Span<'static>; 2] {
+        let mark = self.state.map_or(Span::styled("·", theme.muted), |state| theme.mark(state));
+        [
+            mark,
+            Span::styled(
+                format!("{:>4}", age(self.since, now)),
+                if self.is_urgent() { Style::new() } else { theme.muted },
+            ),
+        ]
+    }
+
+    pub(super) fn detail_style(&self, theme: &Theme) -> Style {
+        if self.is_urgent() { Style::new().bold() } else { theme.muted }
     }
 
     pub fn text(&self, field: Field) -> &str {

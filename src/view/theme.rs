@@ -1,5 +1,6 @@
 //! Marks and colours. The defaults are the terminal's own, so they suit dark and light alike.
 
+use jiff::Timestamp;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
@@ -42,6 +43,10 @@ impl Theme {
         }
     }
 
+    pub fn mark(&self, state: State) -> Span<'static> {
+        Span::styled(mark(state), self.state(state))
+    }
+
     /// A style from elsewhere, without its colours under `NO_COLOR`.
     pub fn tone_down(&self, style: Style) -> Style {
         if self.coloured { style } else { Style { fg: None, bg: None, ..style } }
@@ -70,4 +75,10 @@ pub fn mark(state: State) -> &'static str {
         State::Running => "⠹",
         State::Idle => "○",
     }
+}
+
+/// The mark, which for a running session turns with the clock.
+pub fn moving_mark(state: State, now: Timestamp) -> &'static str {
+    const FRAMES: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
+    if state == State::Running { FRAMES[(now.as_millisecond() / 142).rem_euclid(10) as usize] } else { mark(state) }
 }

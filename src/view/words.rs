@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::Theme;
@@ -47,6 +47,29 @@ pub fn counts(rows: &[Row], between: &str, theme: &Theme) -> Vec<Span<'static>> 
         Span::styled(format!("{}{between}{}", mark(state), rows.len()), theme.state(state))
     };
     rows.chunk_by(|a, b| mark(a.state) == mark(b.state)).map(count).collect()
+}
+
+/// The counts at their most compact, such as `◆2 ✓1 ⠹4`.
+pub fn status(rows: &[Row], theme: &Theme) -> Line<'static> {
+    counts(rows, "", theme).into_iter().flat_map(|count| [Span::raw(" "), count]).skip(1).collect()
+}
+
+/// The title and the body of one notification for all these rows.
+pub fn news(rows: &[&Row]) -> (String, String) {
+    let name = |row: &Row| {
+        format!("{} {}", mark(row.state), Fit::start(&one_line(row.name().unwrap_or(folder(row.cwd()))), 32))
+    };
+    let detail = |row: &Row| Fit::start(&one_line(row.detail.as_deref().unwrap_or_default()), 120).to_string();
+    match rows {
+        [row] => (format!("{}: {}", name(row), state_word(row.state)), detail(row)),
+        _ => {
+            let each = rows.iter().take(5).map(|row| format!("{} ({})", name(row), Fit::start(&detail(row), 24)));
+            (
+                tr!("{} sessions need you", "{} 件のセッションが待っています", rows.len()),
+                each.collect::<Vec<_>>().join(", "),
+            )
+        }
+    }
 }
 
 /// The last component of a path.

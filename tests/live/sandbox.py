@@ -47,6 +47,7 @@ class Sandbox:
             "SHELL": shutil.which("bash") or "/bin/bash",
             "LANG": "C.UTF-8",
             "TMPDIR": str(self.home / "tmp"),
+            "TMUX_TMPDIR": str(self.home / "tmp"),
             "XDG_RUNTIME_DIR": str(self.home / "run"),
             "XDG_STATE_HOME": str(self.home / "state"),
             "ANTHROPIC_API_KEY": DUMMY_KEY,

@@ -107,11 +107,11 @@ impl Sandbox {
         path
     }
 
-    /// A command whose environment has nothing of the user's but `PATH`.
+    /// A command whose environment has nothing of the user's but `PATH`, which begins with `~/bin`.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().current_dir(self.home());
-        command.env("PATH", std::env::var_os("PATH").unwrap());
+        command.env("PATH", format!("{}/bin:{}", self.home().display(), std::env::var("PATH").unwrap()));
         command.env("HOME", self.home()).env("TMUX_TMPDIR", &self.root);
         command.envs([("LANG", "C.UTF-8"), ("SHELL", "/bin/sh"), ("TERM", "xterm-256color")]);
         command

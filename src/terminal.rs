@@ -1,4 +1,4 @@
-//! The terminal, while the picker has it.
+//! The terminal, while the picker or a sidebar has it.
 
 use std::io::{self, Write};
 use std::os::fd::AsFd;

@@ -1,0 +1,74 @@
+//! What follows a change: the status line and the notifications.
+//!
+//! A hook or tmux starts this, and nobody waits for it. One process at a time does the work, for as
+//! long as something is unsettled, and the others just nudge it.
+
+mod notify;
+mod status;
+
+use std::time::{Duration, Instant};
+
+use eyre::Result;
+
+use crate::live::Live;
+use crate::roster::{Roster, Row};
+use crate::session::{Process, State};
+use notify::Notifier;
+
+const TICK: Duration = Duration::from_millis(50);
+/// A hook and the change of status that goes with it come in either order, less than this apart.
+const AFTERMATH: Duration = Duration::from_millis(700);
+const SURVEY_EVERY: Duration = Duration::from_millis(1600);
+/// How long to wait for something that no hook will report.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+/// `lingers` is false for the status line's regular check, which no hook is behind.
+pub fn run(live: &mut Live, lingers: bool) -> Result<()> {
+    live.store.nudge();
+    // A nudge that comes as the turn is given up would find nobody, so there is one more look after that.
+    while let Some(turn) = live.store.try_lock("follow")? {
+        follow(live, if lingers { AFTERMATH } else { Duration::ZERO })?;
+        drop(turn);
+        if !live.pulse().0 {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn follow(live: &mut Live, aftermath: Duration) -> Result<()> {
+    let mut notifier = Notifier::default();
+    live.pulse();
+    let (mut roster, mut nudged) = (live.survey()?, Instant::now());
+    loop {
+        let surveyed = Instant::now();
+        let servers = live.servers_with_options();
+        let shown = status::publish(live, &roster, &servers);
+        loop {
+            let telling = notifier.step(live, &roster, &servers);
+            let awaited = roster.rows.iter().any(|row| row.is_finishing() || (shown && may_be_answered(row)));
+            let unsettled = telling || live.too_early || awaited || nudged.elapsed() < aftermath;
+            if !unsettled || nudged.elapsed() > PATIENCE || !live.store.nudge_file().exists() {
+                return Ok(());
+            }
+            std::thread::sleep(TICK);
+            let (nudge, stirred) = live.pulse();
+            if nudge {
+                nudged = Instant::now();
+            }
+            if nudge || surveyed.elapsed() >= SURVEY_EVERY || (stirred && states(&live.glance()?) != states(&roster)) {
+                break;
+            }
+        }
+        roster = live.survey()?;
+    }
+}
+
+/// No hook reports an approval given in the pane itself.
+fn may_be_answered(row: &Row) -> bool {
+    row.state.reason().is_some() && row.own_screen().is_some() && row.is_in_view()
+}
+
+fn states(roster: &Roster) -> Vec<(Process, State)> {
+    roster.rows.iter().map(|row| (row.process(), row.state)).collect()
+}

@@ -1,0 +1,21 @@
+//! The options in which cts keeps its own state in a tmux server, and the formats that read them.
+
+/// On a pane, while it holds a finished turn that nobody has seen.
+pub const UNSEEN: &str = "@cts_unseen";
+/// On a pane that is a sidebar.
+pub const SIDEBAR: &str = "@cts_sidebar_pane";
+/// Global: 1 or 0, and unset until the sidebar is first turned on or off.
+pub const SIDEBAR_ON: &str = "@cts_sidebar_on";
+/// On a window: its layout when cts last looked, and the layout to give back when the sidebar closes.
+pub const LAYOUT_SEEN: &str = "@cts_layout_seen";
+pub const LAYOUT_ALONE: &str = "@cts_layout_alone";
+/// What `#{cts_status}` and `#{cts_window}` show.
+pub const STATUS: &str = "@cts_status_text";
+pub const WINDOW_MARK: &str = "@cts_window_mark";
+/// Global, while some format uses either: the shell command that checks for changes that fire no hook.
+pub const CHECK: &str = "@cts_status_check";
+
+/// A format that is true for a pane on an attached client's screen.
+pub const IN_VIEW: &str = "#{&&:#{window_active_clients},#{?window_zoomed_flag,#{pane_active},1}}";
+/// Tells a sidebar to look around.
+pub const WAKE_KEY: &str = "C-l";
