@@ -9,6 +9,7 @@ of that buffer marks the input. What cts adds is the time from its start to the 
 the time from the client's visible reaction to each input until cts types again or exits.
 """
 
+import os
 import statistics
 import subprocess
 import threading
@@ -19,28 +20,30 @@ from registry import cts_scenario
 from replies import Gate, bash, say, use
 from stage import Stage
 from steps import PERMISSION, finishes, popup
+from tmux import Tmux
 
 ROUNDS = 8
 SETTLED_S = 3.0  # with a younger dialog, cts waits until the client takes keys
 
 
 class Watch:
-    """Notes when tmux reports each event of a pane's session."""
+    """Notes when each piece of a command's output arrives."""
 
-    def __init__(self, s: Stage, socket: str, pane: Pane) -> None:
+    def __init__(self, s: Stage, *argv: str) -> None:
         self._events: list[tuple[float, str]] = []
-        self._client = subprocess.Popen(
-            ["tmux", "-u", "-S", socket, "-C", "attach", "-f", "ignore-size", "-t", pane.id],
-            env=s.box.env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-        )
+        self._child = subprocess.Popen(argv, env=s.box.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         threading.Thread(target=self._listen, daemon=True).start()
-        pane.until(lambda: self._events, "a control client")
+
+    @classmethod
+    def control(cls, s: Stage, pane: Pane) -> "Watch":
+        socket = str(s.tmux.socket)
+        watch = cls(s, "tmux", "-u", "-S", socket, "-C", "attach", "-f", "ignore-size", "-t", pane.id)
+        pane.until(lambda: watch._events, "a control client")
+        return watch
 
     def _listen(self) -> None:
-        for line in self._client.stdout or []:
-            self._events.append((time.monotonic(), line.decode(errors="replace")))
+        while self._child.stdout and (piece := os.read(self._child.stdout.fileno(), 65536)):
+            self._events.append((time.monotonic(), piece.decode(errors="replace")))
 
     def times(self, text: str, after: float) -> list[float]:
         return [at for at, event in self._events if at > after and text in event]
@@ -69,7 +72,7 @@ def added(s: Stage, watch: Watch, reactions: list[str], *args: str) -> float:
 def action_cost(s: Stage) -> None:
     s.release("a")
     c = s.start()
-    watch = Watch(s, str(s.tmux.socket), c)
+    watch = Watch.control(s, c)
     costs: dict[str, list[float]] = {"approve": [], "deny": [], "send": []}
     for n, verb in enumerate(["approve", "deny"] * ROUNDS):
         reply = Gate()
@@ -90,8 +93,11 @@ def preview_echo(s: Stage) -> None:
     terminal = popup(s)
     terminal.keys("C-t")
     terminal.see("Keys now go to")
-    own = Watch(s, str(s.tmux.socket), c)
-    preview = Watch(s, str(s.box.home / "terminals.sock"), terminal)
+    own = Watch.control(s, c)
+    drawn = s.box.home / "drawn"
+    os.mkfifo(drawn)
+    preview = Watch(s, "cat", str(drawn))
+    Tmux(s.box.home / "terminals.sock", s.box.env)("pipe-pane", "-t", terminal.id, f"cat > {drawn}")
     lags = []
     for letter in "αβγδεζηθικλμνξοπρστυφχψω":
         start = time.monotonic()
