@@ -69,7 +69,16 @@ fn typed(text: &str) -> Option<String> {
     if text.starts_with("<bash-input>") {
         return Some(format!("! {}", inside("bash-input")?));
     }
-    (!text.is_empty() && !INJECTED.iter().any(|mark| text.starts_with(mark))).then(|| text.to_owned())
+    (!text.is_empty() && !INJECTED.iter().any(|mark| text.starts_with(mark))).then(|| without_paste_tags(text))
+}
+
+/// 2.1.358 puts a long paste between two lines of its own.
+fn without_paste_tags(text: &str) -> String {
+    let is_tag = |line: &str| line.starts_with("<pasted_content id=") || line.starts_with("</pasted_content id=");
+    let lines = text.split_inclusive('\n').filter(|line| !(is_tag(line) && line.trim_end().ends_with('>')));
+    let mut kept: String = lines.collect();
+    kept.truncate(kept.trim_end().len());
+    kept
 }
 
 /// Whether this is a slash command, and not a prompt that begins with a path.
@@ -86,6 +95,15 @@ fn without_reminders(mut text: &str) -> String {
         text = after;
     }
     kept + text
+}
+
+fn texts(content: &Content) -> impl Iterator<Item = String> {
+    let blocks = content.blocks.iter().filter(|block| block.is("type", "text"));
+    content.text.clone().into_iter().chain(blocks.filter_map(|block| block.text("text")))
+}
+
+fn by_user(content: &Content) -> Vec<Message> {
+    texts(content).filter_map(|text| typed(&text)).map(Message::User).collect()
 }
 
 /// One line of a transcript.
@@ -113,8 +131,7 @@ impl<'a> Line<'a> {
     }
 
     fn texts(&self) -> impl Iterator<Item = String> {
-        let blocks = self.blocks("text").filter_map(|block| block.text("text"));
-        self.content.text.clone().into_iter().chain(blocks)
+        texts(&self.content)
     }
 
     fn calls(&self) -> impl Iterator<Item = Call> {
@@ -125,16 +142,11 @@ impl<'a> Line<'a> {
         let aside = self.fields.flag("isMeta") || self.fields.flag("isCompactSummary");
         match self.kind {
             _ if self.fields.flag("isSidechain") => Vec::new(),
-            "user" if !aside => self.texts().filter_map(|text| typed(&text)).map(Message::User).collect(),
+            "user" if !aside => by_user(&self.content),
             // A prompt that was typed mid-turn, and handed to the model without ending it.
-            "attachment" if self.fields.object("attachment").is("type", "queued_command") => self
-                .fields
-                .object("attachment")
-                .text("prompt")
-                .and_then(|text| typed(&text))
-                .map(Message::User)
-                .into_iter()
-                .collect(),
+            "attachment" if self.fields.object("attachment").is("type", "queued_command") => {
+                by_user(&self.fields.object("attachment").get("prompt").unwrap_or_default())
+            }
             "assistant" if self.message.is("model", "<synthetic>") && !self.fields.flag("isApiErrorMessage") => {
                 Vec::new()
             }

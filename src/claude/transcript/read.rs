@@ -68,6 +68,11 @@ fn may_hold_talk(line: &[u8]) -> bool {
     if has(result) { has(text) } else { others.iter().any(has) }
 }
 
+/// The record that ends a damaged line. After a crash in mid-line, the next one is appended to the stump.
+fn salvage(json: &str) -> Option<Line<'_>> {
+    Line::parse(&json[json.rfind("{\"parentUuid\":")?..])
+}
+
 /// Hands `visit` each message, and returns how many bytes are done with. A last line that is still
 /// being written is left for next time. `folder` is the name of the transcript's directory.
 pub fn read(
@@ -93,7 +98,7 @@ pub fn read(
             continue;
         }
         let json = bytes.to_str_lossy();
-        let line = Line::parse(&json);
+        let line = Line::parse(&json).or_else(|| salvage(&json));
         if line.is_none() && !ended {
             return Ok(done);
         }
