@@ -1,7 +1,7 @@
 //! The words of each transcript without the rest, in a file of their own, and an index of those.
 //!
-//! There are no locks. A text file is a function of its transcript and only ever grows, so two
-//! processes that write it at once write the same bytes. Checksums catch everything else.
+//! There are no locks. A text file is a function of its transcript, so two processes that write
+//! it at once write the same bytes. Checksums catch everything else.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -23,8 +23,9 @@ use crate::session::{Conversation, Message};
 use crate::store;
 use crate::text::fingerprint;
 
-/// Names the format. An index with another is rebuilt.
+/// Names the format, and what counts as said. An index with another is rebuilt.
 const MAGIC: &[u8] = b"cts history 1\n";
+const INDEX: &str = "index";
 /// Text is searched in pieces that stay in the processor's cache. A common word is in the first, small one.
 const FIRST_PIECE_BYTES: usize = 16 << 10;
 const PIECE_BYTES: usize = 128 << 10;
@@ -68,23 +69,20 @@ pub struct Cache {
     dir: PathBuf,
     entries: HashMap<OsString, Arc<Entry>>,
     unsaved: bool,
-    /// Whether there may be text files that no entry accounts for.
-    strays: bool,
 }
 
 impl Cache {
     pub fn open() -> Result<Self> {
         let dir = store::cache_dir()?.join("history");
-        let index = read_index(&dir.join("index"));
-        let strays = index.is_none();
+        let index = read_index(&dir.join(INDEX));
         let entries = index.into_iter().flatten().map(|entry| (entry.source.path.clone().into(), Arc::new(entry)));
-        Ok(Self { dir, entries: entries.collect(), unsaved: false, strays })
+        Ok(Self { dir, entries: entries.collect(), unsaved: false })
     }
 
     pub fn save(&mut self) -> Result<()> {
         if std::mem::take(&mut self.unsaved) {
             let body = postcard::to_stdvec(&self.entries().collect::<Vec<_>>())?;
-            store::replace(&self.dir.join("index"), &[MAGIC, &crc32fast::hash(&body).to_le_bytes(), &body].concat())?;
+            store::replace(&self.dir.join(INDEX), &[MAGIC, &crc32fast::hash(&body).to_le_bytes(), &body].concat())?;
         }
         Ok(())
     }
@@ -106,14 +104,12 @@ impl Cache {
         let before = self.entries.len();
         self.entries.retain(|path, _| paths.contains(path.as_os_str()));
         self.unsaved |= self.entries.len() < before;
-        // A run that was cut short may have left text that the index never heard of.
-        if std::mem::take(&mut self.strays) || self.unsaved || self.entries.len() < paths.len() {
-            let files = fs::read_dir(self.dir.join("text")).into_iter().flatten().flatten();
-            let wanted: HashSet<_> = sources.iter().map(|source| self.text_path(source)).collect();
-            files
-                .map(|file| file.path())
-                .filter(|path| !wanted.contains(path))
-                .for_each(|path| drop(fs::remove_file(path)));
+        // By the folder and not by the index: a run that was cut short leaves files that it never heard of.
+        let wanted: HashSet<_> = sources.iter().map(text_name).chain([INDEX.to_owned()]).collect();
+        for file in fs::read_dir(&self.dir).into_iter().flatten().flatten() {
+            if !file.file_name().to_str().is_some_and(|name| wanted.contains(name)) {
+                fs::remove_file(file.path()).ok();
+            }
         }
     }
 
@@ -131,11 +127,10 @@ impl Cache {
             && known.source.size < source.size
             && seam(&source.path, known.offset).ok() == Some(known.seam);
         if appended {
-            return self.extend(Entry { source: source.clone(), ..Entry::clone(known) });
+            self.extend(Entry { source: source.clone(), ..Entry::clone(known) })
+        } else {
+            self.rebuild(source)
         }
-        // What was removed from the transcript must not linger here.
-        fs::remove_file(self.text_path(source)).ok();
-        self.rebuild(source)
     }
 
     pub fn rebuild(&self, source: &Source) -> Option<Arc<Entry>> {
@@ -146,7 +141,7 @@ impl Cache {
     fn extend(&self, mut entry: Entry) -> Option<Arc<Entry>> {
         let path = self.text_path(&entry.source);
         let open = || OpenOptions::new().write(true).create(true).truncate(false).mode(0o600).open(&path);
-        let file = store::in_dir(&self.dir.join("text"), open)
+        let file = store::in_dir(&self.dir, open)
             .and_then(|mut file| file.seek(SeekFrom::Start(entry.text_length)).map(|_| file));
         let mut text = file.ok().map(|file| BufWriter::with_capacity(PIECE_BYTES, file));
         let mut checksum = crc32fast::Hasher::new_with_initial(entry.text_checksum);
@@ -159,6 +154,8 @@ impl Cache {
             ControlFlow::Continue(())
         })
         .ok()?;
+        // What was removed from the transcript must not linger here.
+        text.and_then(|text| text.into_inner().ok()?.set_len(entry.text_length).ok());
         (entry.seam, entry.text_checksum) = (seam(&entry.source.path, entry.offset).ok()?, checksum.finalize());
         Some(Arc::new(entry))
     }
@@ -192,8 +189,12 @@ impl Cache {
     }
 
     fn text_path(&self, source: &Source) -> PathBuf {
-        self.dir.join("text").join(fingerprint(&source.path.to_string_lossy()))
+        self.dir.join(text_name(source))
     }
+}
+
+fn text_name(source: &Source) -> String {
+    fingerprint(&source.path.to_string_lossy())
 }
 
 /// The text that the cache would hold, straight from the transcript.

@@ -64,7 +64,7 @@ impl History {
             let search = |entry: &Entry, read: &dyn Fn(Visit) -> io::Result<()>| {
                 let (label, summary) = (self.labels.get(&source.id), &entry.summary);
                 let own = label.into_iter().flat_map(|label| [&label.name, &label.note]);
-                query.search(own.chain([&summary.title, &summary.cwd]).flatten().map(String::as_str), read)
+                query.search(own.chain([&summary.title]).flatten().map(String::as_str), summary.cwd.as_deref(), read)
             };
             // Failing that, the cache of this one is damaged, or cannot be written.
             let snippet = search(&entry, &|visit| self.cache.read_text(&entry, visit)).or_else(|_| {

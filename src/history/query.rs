@@ -9,6 +9,7 @@ use eyre::Result;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::cache::Visit;
+use crate::view::home_relative;
 
 const MAX_CHARS: usize = 2000;
 /// How many bytes of a snippet come before the match, and after it.
@@ -53,6 +54,15 @@ impl Word {
         }
         ends.last().is_some_and(Option::is_some)
     }
+
+    /// Nearly every path begins with the home directory, so that part counts only for a word that is a path.
+    fn is_in_path(&self, path: &str) -> bool {
+        match self.letters[0] {
+            '/' => self.is_loosely_in(path),
+            '~' => self.is_loosely_in(&home_relative(path)),
+            _ => self.is_loosely_in(path) && self.is_loosely_in(&home_relative(path)),
+        }
+    }
 }
 
 impl Query {
@@ -76,10 +86,11 @@ impl Query {
     }
 
     /// Whether a conversation matches and, if it does in what was said, the snippet. `read` supplies that,
-    /// and `fields` are for loose matches.
+    /// and `fields` and `cwd` are for loose matches.
     pub(super) fn search<'a>(
         &self,
         fields: impl Iterator<Item = &'a str> + Clone,
+        cwd: Option<&str>,
         read: impl FnOnce(Visit) -> io::Result<()>,
     ) -> io::Result<Option<Option<String>>> {
         if self.is_empty() {
@@ -95,7 +106,9 @@ impl Query {
             });
             if missing.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
-        let in_fields = |word: &&Word| fields.clone().any(|field| word.is_loosely_in(field));
+        let in_fields = |word: &&Word| {
+            fields.clone().any(|field| word.is_loosely_in(field)) || cwd.is_some_and(|cwd| word.is_in_path(cwd))
+        };
         Ok(missing.iter().all(in_fields).then_some(snippet))
     }
 
@@ -105,6 +118,11 @@ impl Query {
             self.words.iter().flat_map(|word| word.exact.find_iter(text.as_bytes())).map(|hit| hit.range()).collect();
         ranges.sort_by_key(|range| range.start);
         ranges
+    }
+
+    /// The byte at which a word first occurs.
+    pub fn first(&self, text: &str) -> Option<usize> {
+        self.words.iter().filter_map(|word| word.exact.find(text.as_bytes())).map(|hit| hit.start()).min()
     }
 
     /// The sorted positions of the characters that words cover.
