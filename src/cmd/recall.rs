@@ -45,7 +45,7 @@ pub fn search(caller: &Caller, words: &str, json: bool) -> Result<()> {
     if found.is_empty() {
         eprintln!("{}", tr!("No conversation matches.", "一致する会話はありません。"));
     }
-    let rows = found.iter().map(|found| (&found.conversation.id, Cells::of_found(found, row_of(found))));
+    let rows = found.iter().map(|found| (&found.conversation.id, Cells::of_found(found, row_of(found), None)));
     print_table(&rows.collect::<Vec<_>>(), &theme, |text| query.positions(text))
 }
 

@@ -94,7 +94,7 @@ impl Picker {
 
     fn step(&mut self, down: isize) {
         match self.past.as_mut().filter(|_| self.in_history) {
-            Some(past) => past.cursor.step(down),
+            Some(past) => past.step(down),
             None => self.list.cursor.step(down),
         }
     }

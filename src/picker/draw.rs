@@ -71,17 +71,13 @@ impl Picker {
             self.draw_advice(areas.list.union(areas.preview).inner(Margin::new(2, 1)), buffer);
         } else {
             self.draw_list(areas.list, buffer);
-            self.heading(areas.heading.width.into()).render(areas.heading, buffer);
         }
         if let Some(source) = self.source() {
             let (lines, more) = self.preview.window(&source);
             draw_lines(lines, areas.preview, buffer);
-            if more > 0 {
-                let more = tr!(" ↓ {more} more lines ", " ↓ あと {more} 行 ");
-                Line::from(Span::styled(more, Style::new().bold().not_dim()))
-                    .right_aligned()
-                    .render(areas.heading, buffer);
-            }
+            self.heading(areas.heading.width.into(), more).render(areas.heading, buffer);
+        } else if rows > 0 {
+            self.heading(areas.heading.width.into(), 0).render(areas.heading, buffer);
         }
         draw_lines(&footer, areas.footer, buffer);
         let in_query = self.draw_query(areas.query, buffer);
@@ -126,7 +122,10 @@ impl Picker {
             Some(past) => {
                 // Columns are fitted to the first rows and the visible ones, not to thousands.
                 let visible = past.cursor.scroll(height);
-                let cells = |found: &Found| Cells::of_found(found, self.list.roster.with_id(&found.conversation.id));
+                let ended = tr!("ended", "終了");
+                let cells = |found: &Found| {
+                    Cells::of_found(found, self.list.roster.with_id(&found.conversation.id), Some(&ended))
+                };
                 let rows: Vec<_> =
                     past.found[visible.clone()].iter().chain(past.found.iter().take(SAMPLE)).map(cells).collect();
                 let columns = Columns::new(rows.iter(), width);
@@ -148,8 +147,10 @@ impl Picker {
         }
     }
 
-    /// The rule above the preview.
-    fn heading(&self, width: usize) -> Line<'static> {
+    /// The rule above the preview, which has `more` lines below the fold.
+    fn heading(&self, width: usize, more: usize) -> Line<'static> {
+        let more = if more > 0 { tr!(" ↓ {more} more lines ", " ↓ あと {more} 行 ") } else { String::new() };
+        let width = width.saturating_sub(more.width());
         let note = self
             .conversation()
             .and_then(|(_, label)| label.note.as_deref())
@@ -162,7 +163,8 @@ impl Picker {
         let text = about.into_iter().chain(note).collect::<Vec<_>>().join(" · ");
         let text = (!text.is_empty()).then(|| Span::raw(format!(" {} ", Fit::start(&text, width.saturating_sub(4)))));
         let rule = |length| Span::styled("─".repeat(length), self.theme.muted);
-        [rule(1)].into_iter().chain(text).chain([rule(width)]).collect()
+        let rest = rule(width.saturating_sub(1 + text.as_ref().map_or(0, Span::width)));
+        [rule(1)].into_iter().chain(text).chain([rest, Span::styled(more, Style::new().bold())]).collect()
     }
 
     fn draw_advice(&self, area: Rect, buffer: &mut Buffer) {

@@ -18,8 +18,16 @@ const SAVE_EVERY: Duration = Duration::from_secs(1);
 pub struct Results {
     query: Query,
     found: Vec<Found>,
-    /// Transcripts done, and in all, while the search goes on.
-    progress: Option<(usize, usize)>,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    /// From the cache alone, so the latest conversations may be missing.
+    Remembered,
+    /// Transcripts done, and in all.
+    Partial(usize, usize),
+    Whole,
 }
 
 pub struct Past {
@@ -27,8 +35,10 @@ pub struct Past {
     pub progress: Option<(usize, usize)>,
     pub cursor: Cursor<SessionId>,
     pub query: Query,
-    /// Whether `found` is for the present query.
+    /// Whether `found` is for the present query, and has the latest conversations.
     pub current: bool,
+    /// The row that keys have moved to since the query changed.
+    ahead: usize,
     queries: Sender<Query>,
 }
 
@@ -39,20 +49,18 @@ impl Past {
             Ok(history) => drop(feed(history, &asked, &news)),
             Err(error) => drop(news.send(News::Outcome(None, Err(error)))),
         });
-        let mut past = Self {
-            found: Vec::new(),
-            progress: None,
-            cursor: Cursor::default(),
-            query: Query::default(),
-            current: false,
-            queries,
-        };
+        let mut past = Self::new(queries);
         past.search(text);
         past
     }
 
+    fn new(queries: Sender<Query>) -> Self {
+        let (found, progress, cursor, query) = Default::default();
+        Self { found, progress, cursor, query, current: false, ahead: 0, queries }
+    }
+
     pub fn search(&mut self, text: &str) {
-        (self.query, self.current) = (Query::new(text).unwrap_or_default(), false);
+        (self.query, self.current, self.ahead) = (Query::new(text).unwrap_or_default(), false, 0);
         self.rescan();
     }
 
@@ -60,19 +68,25 @@ impl Past {
         self.queries.send(self.query.clone()).ok();
     }
 
-    pub fn take(&mut self, Results { query, found, progress }: Results) {
+    pub fn step(&mut self, down: isize) {
+        self.ahead = self.ahead.saturating_add_signed(down);
+        self.cursor.step(down);
+    }
+
+    pub fn take(&mut self, Results { query, found, stage }: Results) {
         if query != self.query {
             return;
         }
+        self.progress = if let Stage::Partial(done, all) = stage { Some((done, all)) } else { None };
         // The old rows stay up until there is something to put in their place.
-        self.progress = progress;
-        if found.is_empty() && progress.is_some() {
+        if !matches!(stage, Stage::Whole) && found.len() <= if self.current { 0 } else { self.ahead } {
             return;
         }
-        if !std::mem::replace(&mut self.current, true) {
-            self.cursor.reset();
-        }
         self.cursor.follow(found.iter().map(|found| found.conversation.id.clone()).collect());
+        if !self.current {
+            self.cursor.select(self.ahead.min(found.len().saturating_sub(1)));
+        }
+        self.current |= !matches!(stage, Stage::Remembered);
         self.found = found;
     }
 
@@ -84,19 +98,15 @@ impl Past {
 fn feed(mut history: History, queries: &Receiver<Query>, news: &Sender<News>) -> Option<()> {
     let mut query = queries.recv().ok()?;
     let report =
-        |query: &Query, found, progress| news.send(News::Past(Results { query: query.clone(), found, progress })).ok();
+        |query: &Query, found, stage| news.send(News::Past(Results { query: query.clone(), found, stage })).ok();
     let mut shown = None;
     let (mut sources, mut scanned) = (Vec::new(), None::<Instant>);
     'search: loop {
-        if query.is_empty() && shown.as_ref() != Some(&query) {
-            let remembered = history.remembered();
-            if !remembered.is_empty() {
-                report(&query, remembered, None)?;
-                shown = Some(query.clone());
-            }
-        }
         // Partial results would make a list that is already whole shrink and grow again.
         let streams = shown.as_ref() != Some(&query);
+        if streams && query.is_empty() {
+            report(&query, history.remembered(), Stage::Remembered)?;
+        }
         if !streams || scanned.is_none_or(|at| at.elapsed() >= RESCAN_EVERY) {
             (sources, scanned) = (history.scan(), Some(Instant::now()));
         }
@@ -113,12 +123,13 @@ fn feed(mut history: History, queries: &Receiver<Query>, news: &Sender<News>) ->
             }
             if streams && reported.elapsed() >= REPORT_EVERY {
                 newest_first(&mut found);
-                report(&query, found.clone(), Some((index * BATCH + batch.len(), sources.len())))?;
+                let so_far = if query.is_empty() { history.remembered() } else { found.clone() };
+                report(&query, so_far, Stage::Partial(index * BATCH + batch.len(), sources.len()))?;
                 reported = Instant::now();
             }
         }
         newest_first(&mut found);
-        report(&query, found, None)?;
+        report(&query, found, Stage::Whole)?;
         history.save();
         shown = Some(query.clone());
         match queries.recv_timeout(RESCAN_EVERY) {
@@ -126,5 +137,48 @@ fn feed(mut history: History, queries: &Receiver<Query>, news: &Sender<News>) ->
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::session::{Conversation, Label};
+
+    /// Hands over conversations named by letters, and returns the selected one.
+    fn give(past: &mut Past, ids: &str, stage: Stage) -> Option<String> {
+        let found = |id: char| {
+            let (config_dir, transcript, cwd, title, prompt, branch, updated) = Default::default();
+            let id = id.to_string().try_into().unwrap();
+            let conversation = Conversation { id, config_dir, transcript, cwd, title, prompt, branch, updated };
+            Found { conversation: conversation.into(), label: Label::default(), snippet: None }
+        };
+        past.take(Results { query: past.query.clone(), found: ids.chars().map(found).collect(), stage });
+        past.selected().map(|found| found.conversation.id.to_string())
+    }
+
+    #[test]
+    fn the_cursor_keeps_its_conversation_while_results_stream_in() {
+        let mut past = Past::new(mpsc::channel().0);
+        give(&mut past, "bd", Stage::Partial(1, 3));
+        past.step(1);
+        assert_eq!(give(&mut past, "abd", Stage::Partial(2, 3)).unwrap(), "d");
+        assert_eq!(give(&mut past, "abcde", Stage::Whole).unwrap(), "d");
+    }
+
+    #[test]
+    fn remembered_rows_do_not_hold_the_cursor_off_the_newest() {
+        let mut past = Past::new(mpsc::channel().0);
+        give(&mut past, "bc", Stage::Remembered);
+        assert!(!past.current);
+        assert_eq!(give(&mut past, "abc", Stage::Whole).unwrap(), "a");
+    }
+
+    #[test]
+    fn a_move_made_before_the_results_waits_for_its_row() {
+        let mut past = Past::new(mpsc::channel().0);
+        past.step(1);
+        assert_eq!(give(&mut past, "a", Stage::Partial(1, 3)), None);
+        assert_eq!(give(&mut past, "abc", Stage::Partial(2, 3)).unwrap(), "b");
     }
 }

@@ -28,7 +28,7 @@ pub fn chat(path: &Path, query: &Query, width: usize, theme: &Theme) -> (Vec<Lin
         || Line::styled(tr!("  ⋯ cts show prints all of it", "  ⋯ 全文は cts show で表示できます"), theme.muted);
     lines.extend((matched.unwrap_or(messages.len()) >= AROUND).then(elided));
     for (index, message) in messages.iter().enumerate() {
-        let drawn = chat::lines(&shortened(message), width, theme, &|line| query.ranges(line));
+        let drawn = chat::lines(&shortened(message, query), width, theme, &|line| query.ranges(line));
         if Some(index) == matched {
             let best = drawn.iter().enumerate().rev().max_by_key(|(_, line)| query.coverage(&line.to_string()).0);
             start = Some((lines.len() + best.map_or(0, |(at, _)| at)).saturating_sub(LEAD));
@@ -49,7 +49,7 @@ fn around_match(path: &Path, query: &Query) -> Option<(Vec<Message>, usize)> {
         } else {
             (0, false)
         };
-        let message = shortened(&message);
+        let message = shortened(&message, query);
         if covers > coverage {
             (best, best_at, coverage) = (before.iter().cloned().collect(), before.len(), covers);
         }
@@ -65,8 +65,14 @@ fn around_match(path: &Path, query: &Query) -> Option<(Vec<Message>, usize)> {
     (!best.is_empty()).then_some((best, best_at))
 }
 
-fn shortened(message: &Message) -> Message {
-    let cut = |text| excerpt(text, MESSAGE_BYTES).unwrap_or_default();
+/// Of a very long message, the start, or else the part with the match.
+fn shortened(message: &Message, query: &Query) -> Message {
+    let cut = |text: &str| {
+        let first = (text.len() > MESSAGE_BYTES).then(|| query.first(text)).flatten();
+        let skipped = first.filter(|at| *at > MESSAGE_BYTES / 2).map_or(0, |at| at - MESSAGE_BYTES / 4);
+        let kept = excerpt(&text[text.floor_char_boundary(skipped)..], MESSAGE_BYTES).unwrap_or_default();
+        if skipped > 0 { format!("…{kept}") } else { kept }
+    };
     match message {
         Message::User(text) => Message::User(cut(text)),
         Message::Assistant(text) => Message::Assistant(cut(text)),

@@ -27,6 +27,10 @@ impl StyleSheet for Sheet {
         self.0.accent
     }
 
+    fn code_block_fence(&self) -> &str {
+        ""
+    }
+
     fn link(&self) -> Style {
         Style::new().underlined()
     }
@@ -68,7 +72,7 @@ pub fn lines(
         Message::Assistant(said) => (Span::raw("● "), rendered(said, width, theme)),
     };
     let mut mark = Some(mark);
-    let wrapped = body.iter().flat_map(|spans| wrap(spans, width, theme, matches));
+    let wrapped = body.iter().flat_map(|spans| wrap(spans, width, matches));
     let lines = wrapped.map(|spans| [mark.take().unwrap_or(Span::raw("  "))].into_iter().chain(spans).collect());
     [Line::default()].into_iter().chain(lines).collect()
 }
@@ -86,16 +90,12 @@ fn rendered(markdown: &str, width: usize, theme: &Theme) -> Vec<Vec<Span<'static
 }
 
 /// Breaks a styled line between words.
-fn wrap(
-    spans: &[Span],
-    width: usize,
-    theme: &Theme,
-    matches: &dyn Fn(&str) -> Vec<Range<usize>>,
-) -> Vec<Vec<Span<'static>>> {
+fn wrap(spans: &[Span], width: usize, matches: &dyn Fn(&str) -> Vec<Range<usize>>) -> Vec<Vec<Span<'static>>> {
     let plain: String = spans.iter().map(|span| span.content.as_ref()).collect();
     let mut styles: Vec<_> =
         spans.iter().flat_map(|span| std::iter::repeat_n(span.style, span.content.len())).collect();
-    matches(&plain).into_iter().flatten().for_each(|at| styles[at] = styles[at].patch(theme.matched().reversed()));
+    // Reversed, the accent colour is unreadable on a light background.
+    matches(&plain).into_iter().flatten().for_each(|at| styles[at] = Style::new().reversed());
     let mut at = 0;
     let restyle = |piece: String| {
         // Wrapping drops only the spaces at a break.

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
+use unicode_truncate::UnicodeTruncateStr;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Cells, Field, Theme};
@@ -76,7 +77,11 @@ impl Columns {
     pub fn line(&self, row: &Cells, matched: &[usize], now: Timestamp, theme: &Theme) -> Line<'static> {
         let mut spans = Vec::from(row.lead(now, theme));
         for (field, width) in SHOWN.into_iter().zip(self.widths).filter(|(_, width)| *width > 0) {
-            let text = row.text(field);
+            let (mut text, mut start) = (row.text(field), row.offset(field));
+            let slid = (field == Field::Detail).then(|| slid_to_match(text, start, matched, width)).flatten();
+            if let Some((rest, at)) = &slid {
+                (text, start) = (rest, *at);
+            }
             let twin = field == Field::Project && self.labels.get(&Fit::ends(text, width).to_string()) > Some(&1);
             let tag =
                 Some(format!(" {}", row.tag)).filter(|tag| twin && (2..width).contains(&tag.len())).unwrap_or_default();
@@ -86,7 +91,6 @@ impl Columns {
                 Field::Detail => (Fit::start(text, width), row.detail_style(theme)),
                 _ => (Fit::ends(text, width), theme.muted),
             };
-            let start = row.offset(field);
             let tail_start = start + text.chars().count() - fit.tail.chars().count();
             spans.push(Span::raw(" ".repeat(GAP)));
             spans.extend(highlighted(fit.head, start, matched, style, theme));
@@ -97,6 +101,18 @@ impl Columns {
         }
         Line::from(spans)
     }
+}
+
+/// If a cut at `width` would hide the first match: the text without its start, and where in the
+/// haystack that begins. The whole text begins at `start`.
+fn slid_to_match(text: &str, start: usize, matched: &[usize], width: usize) -> Option<(String, usize)> {
+    let is_matched = |(_, position): &(_, usize)| matched.binary_search(position).is_ok();
+    let mut chars = text.char_indices().map(|(at, _)| at).zip(start..);
+    let (from, position) = chars.find(is_matched)?;
+    let to = chars.find(|char| !is_matched(char)).map_or(text.len(), |(at, _)| at);
+    let (lead, _) = text[..from].unicode_truncate_start(width.saturating_sub(text[from..to].width() + 2) / 2);
+    (text[..to].width() >= width && lead.len() < from)
+        .then(|| (format!("…{lead}{}", &text[from..]), position - lead.chars().count() - 1))
 }
 
 /// Splits text, which begins at character `at` of the haystack, into matched and unmatched runs.

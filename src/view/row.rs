@@ -70,7 +70,8 @@ impl Cells {
     }
 
     /// A conversation from the history, and its row if it is live.
-    pub fn of_found(found: &Found, row: Option<&Row>) -> Self {
+    /// `ended` stands in the place of the location.
+    pub fn of_found(found: &Found, row: Option<&Row>, ended: Option<&str>) -> Self {
         let line = |text: Option<&str>| text.map(one_line).unwrap_or_default();
         let about = &found.conversation;
         let unshown_prompt = found.name().and(about.prompt.as_deref());
@@ -84,7 +85,7 @@ impl Cells {
                 title(found.name().or(about.prompt.as_deref()), &found.label),
                 line(about.branch.as_deref()),
                 line(found.snippet.as_deref().or(unshown_prompt)),
-                row.map_or_else(|| tr!("ended", "終了"), |row| location(row).unwrap_or_default()),
+                row.map_or_else(|| line(ended), |row| location(row).unwrap_or_default()),
                 String::new(),
             ],
         }
