@@ -121,13 +121,15 @@ pub fn plan(store: &Store, seats: &[Seat]) -> Result<Vec<Step>> {
     Ok(seats.iter().zip(starting).map(step).collect())
 }
 
+/// The name as tmux would list it.
+fn tmux_session_of(Seat { spot, conversation }: &Seat) -> String {
+    spot.as_ref().map_or_else(|| folder(&conversation.cwd).replace(['.', ':'], "_"), |spot| spot.session.clone())
+}
+
 /// Resumes each seat that can be, in its tmux session, and returns what came of each.
 pub fn restore(store: &Store, seats: &[Seat]) -> Result<Vec<Step>> {
     let _turn = store.lock("resume")?;
-    let carry_out = |seat: &Seat| {
-        let name = seat.spot.as_ref().map_or(folder(&seat.conversation.cwd), |spot| &spot.session);
-        launch(store, Home::Named(&tmux::nearest_or_new(name)?, name), &seat.conversation, &[])
-    };
+    let carry_out = |seat: &Seat| launch(store, Home::Named(&tmux_session_of(seat)), &seat.conversation, &[]);
     let steps = plan(store, seats)?.into_iter().zip(seats).map(|(step, seat)| match step {
         Step::Resume => carry_out(seat).map_or_else(|error| Step::Impossible(format!("{error:#}")), |_| Step::Resume),
         other => other,

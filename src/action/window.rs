@@ -5,7 +5,7 @@ use std::path::Path;
 use eyre::{OptionExt, Result};
 
 use super::Client;
-use crate::session::{Pane, Process, Server};
+use crate::session::{Pane, Process};
 use crate::tmux::options::Options;
 use crate::tmux::{self, Call, quote};
 use crate::view::{folder, home_relative};
@@ -17,7 +17,7 @@ pub enum Home<'a> {
     /// The client's, or with none the last used.
     Beside(Option<&'a Client>),
     /// The one with this name, which is made if need be.
-    Named(&'a Server, &'a str),
+    Named(&'a str),
 }
 
 /// Opens the window without moving there. The process is absent if it has ended already.
@@ -30,10 +30,15 @@ pub fn open(home: Home, cwd: &str, config_dir: &Path, args: &[&str]) -> Result<(
     let (server, new) = match home {
         Home::Beside(Some(client)) => (client.server.clone(), new_window(&client.name)),
         Home::Beside(None) => (tmux::nearest_or_new(folder(cwd))?, new_window("")),
-        Home::Named(server, name) => match tmux::session_called(server, name)? {
-            Some(id) => (server.clone(), new_window(&id)),
-            None => (server.clone(), vec!["new-session".into(), "-s".into(), quote::format(name)]),
-        },
+        Home::Named(listed) => {
+            // tmux escapes a name as it takes it, and would do so a second time.
+            let name = listed.replace(r"\$", "$").replace(r"\\", r"\");
+            let server = tmux::nearest_or_new(&name)?;
+            match tmux::session_called(&server, listed)? {
+                Some(id) => (server, new_window(&id)),
+                None => (server, vec!["new-session".into(), "-s".into(), quote::format(&name)]),
+            }
+        }
     };
     let script =
         script(Options::read(&server)?.get("claude_command"), config_dir, args.contains(&claude::command::HEADLESS));

@@ -46,7 +46,7 @@ pub fn restore(caller: &Caller, Args { name, dry_run, yes, forget }: Args) -> Re
             Step::Impossible(_) => tr!("skip", "スキップ"),
         };
         let cause = if let Step::Impossible(cause) = step { format!(": {cause}") } else { String::new() };
-        (verb, format!("{}  {}{cause}", seat.conversation.id.short(), view::seat(seat, &label(&seat.conversation.id))))
+        (verb, format!("{} {}{cause}", seat.conversation.id.short(), view::seat(seat, &label(&seat.conversation.id))))
     })))?;
     let count = Step::resumed(&steps);
     if count == 0 {
@@ -59,6 +59,9 @@ pub fn restore(caller: &Caller, Args { name, dry_run, yes, forget }: Args) -> Re
     if count > 0 {
         steps = resume::restore(&store, &seats)?;
         print([Step::report(&steps)])?;
+        if tmux::here().is_none() && Step::resumed(&steps) > 0 {
+            print([tr!("tmux attach takes you there.", "tmux attach で接続できます。")])?;
+        }
     }
     Step::failure(&steps)
 }
@@ -97,7 +100,9 @@ pub fn list(caller: &Caller) -> Result<()> {
     let mut snapshots: Vec<Snapshot> = Store::open()?.all();
     snapshots.sort_by_key(|snapshot| std::cmp::Reverse(snapshot.saved));
     print(aligned(snapshots.into_iter().map(|Snapshot { name, saved, seats }| {
-        (name, tr!("{} sessions, {} ago", "{} セッション、{} 前", seats.len(), age(saved, Timestamp::now())))
+        let (count, age) = (seats.len(), age(saved, Timestamp::now()));
+        let sessions = if count == 1 { "session" } else { "sessions" };
+        (name, tr!("{count} {sessions}, {age} ago", "{count} セッション、{age} 前"))
     })))
 }
 

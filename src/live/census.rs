@@ -94,6 +94,7 @@ impl Census {
         let Origin { process, realm, boot, started, .. } = &record.origin;
         match record.exited {
             Some(_) => Life::Dead,
+            None if *boot != self.boot && process::same_machine(realm, &self.realm) => Life::Dead,
             None if *realm != self.realm => foreign_life(record.heard.unwrap_or(*started)),
             None => life(inspect(process.pid).filter(|info| info.process == *process && *boot == self.boot)),
         }

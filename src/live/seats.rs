@@ -58,7 +58,8 @@ pub(super) fn bury(store: &Store, ended: &[Arc<Record>], sessions: &[Evidence], 
         unclear |= fate == Fate::Unclear;
         if settled { &mut gone } else { &mut kept }.insert(Key::of(&record.origin));
     }
-    store.sweep(&kept, &gone);
+    // A client's status file outlasts its SessionEnd hook, so one that has ended may still be listed.
+    store.sweep(&(&kept - &gone), &gone);
     unclear
 }
 

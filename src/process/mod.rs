@@ -48,6 +48,12 @@ pub fn detach(args: &[&str]) -> std::io::Result<()> {
     command.current_dir("/").process_group(0).spawn().map(drop)
 }
 
+/// Whether two realms are known to be on one machine. Under WSL or LXC, the pid namespace may differ after a reboot.
+pub fn same_machine(one: &str, other: &str) -> bool {
+    let machine = |realm| str::split_once(realm, ':').map(|(machine, _)| machine).filter(|id| !id.is_empty());
+    machine(one).is_some() && machine(one) == machine(other)
+}
+
 fn variable(entries: &[String], name: &str) -> Option<String> {
     entries.iter().find_map(|entry| Some(entry.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
 }
