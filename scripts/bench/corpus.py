@@ -14,14 +14,15 @@ from typing import Any
 # Each is said in one conversation in a hundred. The last is in tool output alone.
 RARE, JAPANESE, UNSAID = "quokka", "端数処理", "axolotl"
 COMMON = "function"
-_SYLLABLES = "ta ri on in voi ce ro un ding de ploy st ag er ror te st con fig par se ca che ly al".split()
+_SYLLABLES = "ta ri on in voi ce ro un ding de ploy st ag er ror te st con fig par se ca che ly al"
 _KANA = "請求書の金額を確認して修正しますテストが失敗した原因は設定です"
 
 
 class Writer:
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
-        words = ["".join(self.random.choices(_SYLLABLES, k=self.random.randint(1, 4))) for _ in range(8000)]
+        syllables = _SYLLABLES.split()
+        words = ["".join(self.random.choices(syllables, k=self.random.randint(1, 4))) for _ in range(8000)]
         words += ["the", "a", "to", "of", COMMON, "**note**", "`code`", "\n\n", "\n- "] * 150
         words += ["".join(self.random.choices(_KANA, k=9)) for _ in range(200)]
         self.prose = " ".join(self.random.choices(words, k=400_000))
