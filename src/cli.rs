@@ -2,9 +2,10 @@
 
 use std::ffi::OsString;
 use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use eyre::Result;
 
 use crate::action::answer::Answer;
@@ -134,6 +135,32 @@ enum Command {
         #[arg(long)]
         plain: bool,
     },
+    /// Install the binary, the Claude Code plugin and the tmux keys
+    #[command(after_help = "Example:\n  cts setup --yes")]
+    Setup {
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+        /// Leave tmux alone, because a plugin manager loads cts
+        #[arg(long)]
+        no_tmux_config: bool,
+    },
+    /// Undo cts setup, keeping your names, notes and snapshots
+    #[command(after_help = "Example:\n  cts uninstall --purge")]
+    Uninstall {
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+        /// Remove the names, notes and snapshots too
+        #[arg(long)]
+        purge: bool,
+    },
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  cts completions fish > ~/.config/fish/completions/cts.fish")]
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    #[command(after_help = "Example:\n  cts man > ~/.local/share/man/man1/cts.1")]
+    Man,
     /// Check the installation, or explain one session's state
     #[command(after_help = "Example:\n  cts doctor %7")]
     Doctor { id: Option<String> },
@@ -143,6 +170,9 @@ enum Command {
     /// Hold a call of cts run until it is answered
     #[command(hide = true)]
     Gate,
+    /// Say what a checkout lacks, for plugin.tmux
+    #[command(hide = true)]
+    Lacks { checkout: PathBuf },
     /// Bind the keys in the running tmux server
     #[command(hide = true)]
     Init,
@@ -232,6 +262,11 @@ fn dispatch(command: Command, caller: &Caller) -> Result<()> {
         Command::Mark { id, mark } => cmd::act::mark(caller, &id, mark == "read"),
         Command::Run { claude_args } => cmd::run::run(caller, &claude_args),
         Command::Gate => cmd::gate::run(),
+        Command::Setup { yes, no_tmux_config } => cmd::setup::setup(caller, yes, !no_tmux_config),
+        Command::Uninstall { yes, purge } => cmd::setup::uninstall(caller, yes, purge),
+        Command::Lacks { checkout } => cmd::setup::lacks(&checkout),
+        Command::Completions { shell } => cmd::manual::completions(&Cli::command(), shell),
+        Command::Man => cmd::manual::man(&Cli::command()),
         Command::Doctor { id } => cmd::doctor::run(caller, id.as_deref()),
         Command::Hook => {
             cmd::hook::run();

@@ -10,6 +10,7 @@ mod cmd;
 mod desktop;
 mod follow;
 mod history;
+mod install;
 mod live;
 mod picker;
 mod process;

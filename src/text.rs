@@ -105,6 +105,11 @@ impl std::fmt::Display for Fit<'_> {
     }
 }
 
+/// The numbers in a version such as `tmux 3.3a` or `2.1.358 (Claude Code)`.
+pub fn numbers(version: &str) -> Vec<u32> {
+    version.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
+}
+
 /// A short, stable fingerprint (FNV-1a), for file names and tokens.
 pub fn fingerprint(text: &str) -> String {
     use std::hash::Hasher;

@@ -14,7 +14,6 @@ use crate::live::mark_seen;
 use crate::roster::{Life, Row};
 use crate::session::{Change, Event, State};
 use crate::store::{Key, Store};
-use crate::text::one_line;
 use crate::tmux::options::Options;
 use crate::tmux::{self, Call};
 use crate::{claude, process};
@@ -60,18 +59,7 @@ pub fn kill(store: &Store, row: &Row) -> Result<()> {
 /// The client's daemon takes a signalled job for a crashed one, and starts it again.
 fn stop_job(job: &str, config_dir: &Path) -> Result<()> {
     let options = tmux::nearest().and_then(|server| Options::read(&server).ok()).unwrap_or_default();
-    let mut stop = claude::command::client(options.get("claude_command"));
-    // Even the default directory, once named, makes the client look for its login elsewhere.
-    match claude::default_config_dir() {
-        Some(default) if default == config_dir => stop.env_remove("CLAUDE_CONFIG_DIR"),
-        _ => stop.env("CLAUDE_CONFIG_DIR", config_dir),
-    };
-    let output = stop.args(["stop", job]).output()?;
-    if !output.status.success() {
-        let cause = one_line(&String::from_utf8_lossy(&output.stderr));
-        refuse!("claude stop {job} failed: {cause}", "claude stop {job} に失敗しました: {cause}");
-    }
-    Ok(())
+    claude::command::run(options.get("claude_command"), config_dir, &["stop", job])
 }
 
 /// An unread turn stays in the queue until the user next moves to its pane.

@@ -5,6 +5,7 @@ use std::path::Path;
 use eyre::{OptionExt, Result};
 
 use super::Client;
+use crate::claude::command::{CONFIG_DIR, config_dir_variable};
 use crate::session::{Pane, Process};
 use crate::tmux::options::Options;
 use crate::tmux::{self, Call, quote};
@@ -53,10 +54,9 @@ pub fn open(home: Home, cwd: &str, config_dir: &Path, args: &[&str]) -> Result<(
 
 /// Runs the client under an account. If it fails, other than by a signal, its last words stay up.
 fn script(program: &str, config_dir: &Path, is_headless: bool) -> String {
-    // Even the default directory, once named, makes the client look for its login elsewhere.
-    let account = match claude::default_config_dir() {
-        Some(default) if default == config_dir => "unset CLAUDE_CONFIG_DIR".to_owned(),
-        _ => format!("export CLAUDE_CONFIG_DIR={}", quote::word(&config_dir.to_string_lossy())),
+    let account = match config_dir_variable(config_dir) {
+        Some(dir) => format!("export {CONFIG_DIR}={}", quote::word(&dir.to_string_lossy())),
+        None => format!("unset {CONFIG_DIR}"),
     };
     let wait = quote::word(&tr!("Press Enter to close.", "Enter で閉じます。"));
     if is_headless {

@@ -1,9 +1,13 @@
 //! The client's command line.
 
-use std::process::Command;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use eyre::Result;
 
 use crate::session::SessionId;
 
+pub const CONFIG_DIR: &str = "CLAUDE_CONFIG_DIR";
 pub const HEADLESS: &str = "-p";
 
 /// What a client that has no session of its own is there for.
@@ -33,6 +37,21 @@ pub fn client(spelling: &str) -> Command {
     let mut command = Command::new("/bin/sh");
     command.args(["-c", &format!("exec env {spelling} \"$@\""), "cts"]);
     command
+}
+
+/// The value of `CLAUDE_CONFIG_DIR` for an account. Even the default directory, once named, makes
+/// the client look for its login elsewhere.
+pub fn config_dir_variable(config_dir: &Path) -> Option<&Path> {
+    Some(config_dir).filter(|dir| Some(*dir) != super::default_config_dir().as_deref())
+}
+
+/// Runs one of the client's own commands for an account. If it fails, its words are the error.
+pub fn run(spelling: &str, config_dir: &Path, args: &[&str]) -> Result<()> {
+    let variable = config_dir_variable(config_dir).map(|dir| (CONFIG_DIR, dir));
+    let output = client(spelling).env_remove(CONFIG_DIR).envs(variable).args(args).stdin(Stdio::null()).output()?;
+    let words = String::from_utf8_lossy(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });
+    eyre::ensure!(output.status.success(), "claude {}: {}", args.join(" "), words.trim());
+    Ok(())
 }
 
 pub fn attach(job: &str) -> [&str; 2] {

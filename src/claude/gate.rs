@@ -2,6 +2,8 @@
 
 use serde_json::json;
 
+use crate::text::numbers;
+
 /// About 23 days: the most seconds whose milliseconds fit the client's 32-bit timers.
 const TIMEOUT: u32 = 2_000_000;
 
@@ -14,10 +16,9 @@ pub const WAIT_FOR_SUBAGENTS: (&str, &str) = ("CLAUDE_CODE_PRINT_BG_WAIT_CEILING
 
 /// The version that `claude --version` printed, if it is too old. What is no version is let through.
 pub fn too_old(printed: &str) -> Option<&str> {
-    let numbers = |word: &str| word.split('.').map(|digits| digits.parse().ok()).collect::<Option<Vec<u32>>>();
     // A wrapper may print its own version first.
     let version = printed.split_once(" (Claude Code)")?.0.split_whitespace().next_back()?;
-    (numbers(version)? < numbers(FIRST_VERSION)?).then_some(version)
+    (!numbers(version).is_empty() && numbers(version) < numbers(FIRST_VERSION)).then_some(version)
 }
 
 /// The plugin's files. A plugin, unlike `--settings`, adds to whatever the user passes.

@@ -29,7 +29,7 @@ pub fn default_config_dir() -> Option<PathBuf> {
 
 /// The directory that a client started from here would use.
 pub fn config_dir() -> Option<PathBuf> {
-    let chosen = crate::env("CLAUDE_CONFIG_DIR").and_then(|dir| std::path::absolute(dir).ok());
+    let chosen = crate::env(command::CONFIG_DIR).and_then(|dir| std::path::absolute(dir).ok());
     chosen.or_else(default_config_dir)
 }
 

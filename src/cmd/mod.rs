@@ -7,11 +7,13 @@ pub mod glance;
 pub mod hook;
 pub mod init;
 pub mod list;
+pub mod manual;
 mod output;
 pub mod pick;
 pub mod recall;
 pub mod restore;
 pub mod run;
+pub mod setup;
 pub mod sync;
 pub mod travel;
 

@@ -85,6 +85,16 @@ fn label_name(id: &SessionId, kind: LabelKind) -> String {
 }
 
 impl Store {
+    /// All in the state directory but what the user has written.
+    pub fn disposable(&self) -> Vec<std::path::PathBuf> {
+        let entries = std::fs::read_dir(&self.root).into_iter().flatten().flatten().map(|entry| entry.path());
+        entries
+            .filter(|path| {
+                ![Written::SHELF, Snapshot::SHELF, super::replies::SHELF].iter().any(|shelf| path.ends_with(shelf))
+            })
+            .collect()
+    }
+
     /// Blank text removes the name or note.
     pub fn set_label(&self, id: &SessionId, kind: LabelKind, text: &str) -> Result<()> {
         let (name, text, most) = (label_name(id, kind), text.trim(), kind.max_chars());

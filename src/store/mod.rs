@@ -139,6 +139,11 @@ impl Store {
     }
 }
 
+/// Where the plugin's files go.
+pub fn data_dir() -> Result<PathBuf> {
+    xdg_dir("XDG_DATA_HOME", ".local/share")
+}
+
 pub fn cache_dir() -> Result<PathBuf> {
     xdg_dir("XDG_CACHE_HOME", ".cache")
 }

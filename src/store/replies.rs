@@ -8,9 +8,11 @@ use eyre::{Result, WrapErr};
 use super::{Store, cannot_write, replace};
 use crate::text::fingerprint;
 
+pub(super) const SHELF: &str = "replies";
+
 impl Store {
     fn replies_dir(&self, owner: &str) -> PathBuf {
-        self.root.join("replies").join(fingerprint(owner))
+        self.root.join(SHELF).join(fingerprint(owner))
     }
 
     fn reply_file(&self, owner: &str, text: &str) -> PathBuf {

@@ -1,11 +1,15 @@
 //! cts's keys in a tmux server.
 
+use std::collections::BTreeMap;
+
 use eyre::Result;
 
+use super::names::REPLACED;
 use super::options::{Options, complaint};
 use super::{Call, quote};
 use crate::process;
 use crate::session::Server;
+use crate::text::squashed;
 
 pub struct Key {
     pub option: &'static str,
@@ -33,8 +37,8 @@ pub fn bound(server: &Server) -> Result<Vec<(String, String)>> {
 
 /// Binds the keys in place of those of an earlier load, and returns a complaint for each bad option.
 pub fn bind(server: &Server, cts: &str, options: &Options) -> Result<Vec<String>> {
-    let earlier = bound(server).unwrap_or_default();
-    earlier.iter().fold(Call::to(server), |call, (key, _)| call.then(["unbind-key", "--", key])).run()?;
+    unbind(server)?;
+    let before = table(server);
     let mut complaints = Vec::new();
     for key in &KEYS {
         let (note, command) = (format!("{NOTE}{}", key.note), command(cts, key.verb, options));
@@ -48,7 +52,33 @@ pub fn bind(server: &Server, cts: &str, options: &Options) -> Result<Vec<String>
             bind(Options::default_of(key.option))?;
         }
     }
+    let after = table(server);
+    let replaced = before.iter().filter(|(key, line)| after.get(*key).map(|now| squashed(now)) != Some(squashed(line)));
+    let replaced: Vec<_> = replaced.map(|(_, line)| line.as_str()).collect();
+    Call::to(server).then(["set-option", "-s", REPLACED, &replaced.join("\n")]).run()?;
     Ok(complaints)
+}
+
+/// Unbinds cts's keys, and gives each back what it did before.
+pub fn unbind(server: &Server) -> Result<()> {
+    let ours = bound(server).unwrap_or_default();
+    let call = ours.iter().fold(Call::to(server), |call, (key, _)| call.then(["unbind-key", "--", key]));
+    let replaced = call.then(["show-options", "-sqv", REPLACED]).then(["set-option", "-squ", REPLACED]).run()?;
+    // The user may have bound some of them anew since.
+    let taken = table(server);
+    let free = replaced.lines().filter(|line| key_of(line).is_some_and(|key| !taken.contains_key(key)));
+    let each = free.map(|line| [vec!["if-shell", "-F", "1", line]]);
+    super::run_each(server, each)
+}
+
+/// The command that would bind each prefix key as it is bound now.
+fn table(server: &Server) -> BTreeMap<String, String> {
+    let listed = Call::to(server).then(["list-keys", "-T", "prefix"]).run().unwrap_or_default();
+    listed.lines().filter_map(|line| Some((key_of(line)?.to_owned(), line.to_owned()))).collect()
+}
+
+fn key_of(binding: &str) -> Option<&str> {
+    binding.split_whitespace().skip_while(|word| *word != "prefix").nth(1)
 }
 
 fn command(cts: &str, verb: &str, options: &Options) -> Vec<String> {

@@ -53,6 +53,13 @@ pub fn set(server: &Server, cts: &str) -> Result<()> {
     })
 }
 
+pub fn unset(server: &Server) -> Result<()> {
+    let slots: Vec<_> = MOVES.into_iter().chain(CHANGES).chain([RENAMED]).map(slot).collect();
+    super::run_each(server, slots.iter().map(|slot| [vec!["set-hook", "-gu", slot]]))?;
+    Call::to(server).then(["set-option", "-gqu", SIDEBAR_ON]).run()?;
+    tell_next_client(server, None)
+}
+
 pub fn are_set(server: &Server) -> bool {
     Call::to(server).then(["show-hooks", "-g"]).run().is_ok_and(|hooks| hooks.contains(&slot(CHANGES[0])))
 }

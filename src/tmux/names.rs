@@ -14,6 +14,8 @@ pub const STATUS: &str = "@cts_status_text";
 pub const WINDOW_MARK: &str = "@cts_window_mark";
 /// Global, while some format uses either: the shell command that checks for changes that fire no hook.
 pub const CHECK: &str = "@cts_status_check";
+/// On the server: the bindings whose keys cts has taken.
+pub const REPLACED: &str = "@cts_replaced_keys";
 
 /// A format that is true for a pane on an attached client's screen.
 pub const IN_VIEW: &str = "#{&&:#{window_active_clients},#{?window_zoomed_flag,#{pane_active},1}}";

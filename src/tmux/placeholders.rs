@@ -18,29 +18,35 @@ fn replacements() -> [(&'static str, String); 2] {
 /// Replaces the placeholders in any global option, and leaves every other as it is. Returns whether
 /// any uses them.
 pub fn expand(server: &Server, cts: &str) -> Result<bool> {
-    let listed = Call::to(server).then(["show-options", "-g"]).then(["show-options", "-gw"]).run()?;
-    let mentions =
-        |line: &&str| ["cts_status}", "cts_window}", STATUS, WINDOW_MARK].iter().any(|name| line.contains(name));
-    let names = listed
-        .lines()
-        .filter(|line| !line.starts_with("@cts_"))
-        .filter(mentions)
-        .filter_map(|line| line.split(' ').next());
-    let mut used = false;
-    for name in names {
-        let old = Call::to(server).then(["show-options", "-gqv", name]).run()?;
-        let old = old.strip_suffix('\n').unwrap_or(&old);
-        let new = replacements().iter().fold(old.to_owned(), |text, (from, to)| text.replace(from, to));
-        if new != old {
-            Call::to(server).then(["set-option", "-g", "--", name, &new]).run()?;
-        }
-        used = true;
-    }
+    let used = rewrite(server, |text, (placeholder, format)| text.replace(placeholder, format))?;
     let check = format!("exec {} sync --check >/dev/null 2>&1", quote::word(cts));
     Call::to(server)
         .then(if used { vec!["set-option", "-g", CHECK, &check] } else { vec!["set-option", "-gqu", CHECK] })
-        .run()
-        .map(|_| used)
+        .run()?;
+    Ok(used)
+}
+
+pub fn restore(server: &Server) -> Result<()> {
+    rewrite(server, |text, (placeholder, format)| text.replace(format, placeholder))?;
+    Call::to(server).then(["set-option", "-gqu", CHECK]).then(["set-option", "-gqu", STATUS]).run().map(drop)
+}
+
+/// Edits each global option that mentions a placeholder or its replacement, and says whether there is any.
+fn rewrite(server: &Server, edit: impl Fn(String, &(&str, String)) -> String) -> Result<bool> {
+    let listed = Call::to(server).then(["show-options", "-g"]).then(["show-options", "-gw"]).run()?;
+    let mentions =
+        |line: &&str| ["cts_status}", "cts_window}", STATUS, WINDOW_MARK].iter().any(|name| line.contains(name));
+    let lines = listed.lines().filter(|line| !line.starts_with("@cts_")).filter(mentions);
+    let names: Vec<_> = lines.filter_map(|line| line.split(' ').next()).collect();
+    for name in &names {
+        let old = Call::to(server).then(["show-options", "-gqv", name]).run()?;
+        let old = old.strip_suffix('\n').unwrap_or(&old);
+        let new = replacements().iter().fold(old.to_owned(), &edit);
+        if new != old {
+            Call::to(server).then(["set-option", "-g", "--", name, &new]).run()?;
+        }
+    }
+    Ok(!names.is_empty())
 }
 
 /// What `#{cts_status}` shows now. Nothing, if no format uses either placeholder.

@@ -4,9 +4,11 @@ mod support;
 
 mod answer;
 mod bad_input;
+mod docs;
 mod gate;
 mod hard_use;
 mod history;
+mod install;
 mod list;
 mod moving;
 mod notify;

@@ -1,6 +1,5 @@
 //! The checks of an installation.
 
-use std::path::Path;
 use std::process::{Command, Stdio};
 
 use jiff::Timestamp;
@@ -10,6 +9,7 @@ use crate::live::Live;
 use crate::roster::Row;
 use crate::session::Server;
 use crate::store::Store;
+use crate::text::numbers;
 use crate::tmux::options::Options;
 use crate::tmux::{Call, bindings};
 use crate::view::age;
@@ -22,6 +22,10 @@ pub enum Finding {
 
 fn failure(cause: String, remedy: String) -> Finding {
     Finding::Failure { cause, remedy }
+}
+
+fn run_setup() -> String {
+    tr!("run cts setup", "cts setup を実行してください")
 }
 
 pub fn all(live: &mut Live, server: Option<&Server>, options: &Options) -> Vec<(&'static str, Finding)> {
@@ -42,19 +46,14 @@ pub fn all(live: &mut Live, server: Option<&Server>, options: &Options) -> Vec<(
     findings
 }
 
-fn output(program: impl AsRef<Path>, args: &[&str]) -> Option<String> {
-    let output = Command::new(program.as_ref()).args(args).stdin(Stdio::null()).output().ok()?;
+fn output(mut program: Command, flag: &str) -> Option<String> {
+    let output = program.arg(flag).stdin(Stdio::null()).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
-}
-
-/// The numbers in a version such as `tmux 3.3a` or `2.1.358 (Claude Code)`.
-fn numbers(version: &str) -> Vec<u32> {
-    version.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
 }
 
 fn tmux(server: Option<&Server>) -> Finding {
     let remedy = tr!("install tmux 3.2 or later", "tmux 3.2 以降をインストールしてください");
-    let Some(version) = output("tmux", &["-V"]) else {
+    let Some(version) = output(Command::new("tmux"), "-V") else {
         return failure(tr!("not on PATH", "PATH にありません"), remedy);
     };
     // A build from source says `tmux master`.
@@ -85,15 +84,15 @@ fn keys(server: Option<&Server>, options: &Options) -> Finding {
     failure(
         tr!("not bound to cts: {}", "cts に割り当てられていません: {}", missing.join(" ")),
         tr!(
-            "run plugin.tmux from the end of tmux.conf, then reload it",
-            "tmux.conf の末尾で plugin.tmux を実行し、再読み込みしてください"
+            "run cts setup, or reload the tmux configuration that loads cts",
+            "cts setup を実行するか、cts を読み込む tmux の設定を再読み込みしてください"
         ),
     )
 }
 
 fn binary() -> Finding {
     let ours = concat!("cts ", env!("CARGO_PKG_VERSION"));
-    let remedy = tr!("copy this cts to ~/.local/bin/cts", "この cts を ~/.local/bin/cts にコピーしてください");
+    let remedy = run_setup();
     let Some(path) = plugin::launched_binary() else {
         return failure(
             tr!(
@@ -103,7 +102,7 @@ fn binary() -> Finding {
             remedy,
         );
     };
-    match output(&path, &["--version"]) {
+    match output(Command::new(&path), "--version") {
         Some(version) if version == ours => Finding::Fine(format!("{version}, {}", path.display())),
         _ => failure(
             tr!("hooks run {}, which is not {ours}", "フックが実行する {} は {ours} ではありません", path.display()),
@@ -130,10 +129,7 @@ fn plugin(sessions: &[&Row]) -> Finding {
             "not in the user's settings, but loaded some other way",
             "ユーザー設定にはありませんが、別の方法で読み込まれています"
         )),
-        (false, false) => failure(
-            tr!("not enabled in Claude Code", "Claude Code で有効になっていません"),
-            "claude plugin marketplace add CHECKOUT && claude plugin install cts@cts".into(),
-        ),
+        (false, false) => failure(tr!("not enabled in Claude Code", "Claude Code で有効になっていません"), run_setup()),
     }
 }
 
@@ -173,7 +169,7 @@ fn state(store: &Store) -> Finding {
 fn client(sessions: &[&Row], options: &Options) -> Finding {
     let [oldest, newest] = claude::VERSIONS_TRIED;
     let running = sessions.iter().filter_map(|row| row.evidence.status.as_ref()?.version.clone());
-    let installed = || output("sh", &["-c", &format!("{} --version", options.get("claude_command"))]);
+    let installed = || output(claude::command::client(options.get("claude_command")), "--version");
     let Some(version) = running.min_by_key(|version| numbers(version)).or_else(installed) else {
         return failure(
             tr!("Claude Code was not found", "Claude Code が見つかりません"),

@@ -16,6 +16,14 @@ pub fn run(caller: &Caller, id: Option<&str>) -> Result<()> {
     if let Some(id) = id {
         return print(aligned(explain::row(&caller.row(id)?)));
     }
+    match report(caller)? {
+        0 => Ok(()),
+        failures => refuse!("{failures} of the checks failed", "{failures} 件の確認に失敗しました"),
+    }
+}
+
+/// Prints the findings, and returns how many are failures.
+pub(super) fn report(caller: &Caller) -> Result<usize> {
     let options = caller.options();
     let server = tmux::nearest();
     let mut live = Live::new(server.clone())?;
@@ -35,8 +43,5 @@ pub fn run(caller: &Caller, id: Option<&str>) -> Result<()> {
         print([tr!("\nThe hook's last errors:", "\nフックの直近のエラー:")])?;
         print(aligned(latest.iter().map(|entry| (format!("{:.0}", entry.at), entry.error.clone()))))?;
     }
-    if failures > 0 {
-        refuse!("{failures} of the checks failed", "{failures} 件の確認に失敗しました");
-    }
-    Ok(())
+    Ok(failures)
 }

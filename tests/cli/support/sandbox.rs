@@ -71,7 +71,7 @@ impl Sandbox {
         if fs::hard_link(built, &binary).is_err() {
             self.command("cp").arg(built).arg(binary).run().success();
         }
-        for name in ["plugin.tmux", "claude-plugin", ".claude-plugin"] {
+        for name in ["plugin.tmux", "scripts", "claude-plugin", ".claude-plugin"] {
             symlink(repository().join(name), dir.join(name)).unwrap();
         }
     }

@@ -1,0 +1,113 @@
+//! Installing and uninstalling, as lists of steps that can be shown before they are taken.
+
+mod config;
+pub mod sources;
+mod step;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use eyre::{OptionExt, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::claude::{self, plugin};
+use crate::session::Server;
+use crate::store::{self, Shelved, Store};
+use crate::{process, tmux};
+
+pub use step::Step;
+
+/// What setup has changed, so that uninstall undoes that and nothing else.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Receipt {
+    binary: bool,
+    tmux_config: Option<config::Added>,
+    accounts: BTreeSet<PathBuf>,
+}
+
+impl Shelved for Receipt {
+    const SHELF: &str = "setup";
+    const PRECIOUS: bool = true;
+}
+
+const RECEIPT: &str = "receipt";
+
+/// The steps that are still to be taken. `edits_config` is false when a plugin manager loads cts.
+pub fn setup(server: Option<&Server>, edits_config: bool) -> Result<Vec<Step>> {
+    let (own, installed) = (PathBuf::from(process::own_path()?), plugin::installed_binary()?);
+    let (folder, account) = (store::data_dir()?, claude::config_dir().ok_or_eyre("HOME is not set")?);
+    let mut steps = Vec::new();
+    if !same_content(&own, &installed) {
+        if installed.exists() && !is_cts(&installed) {
+            refuse!(
+                "{} is some other program; move it away first",
+                "{} は別のプログラムです。先に移動してください",
+                installed.display()
+            );
+        }
+        // A link keeps up with the package manager that put cts on PATH. A build may be deleted.
+        let link = which::which("cts").ok().filter(|found| found.canonicalize().is_ok_and(|real| real == own));
+        steps.push(Step::PlaceBinary { link: link.is_some(), from: link.unwrap_or(own), to: installed });
+    }
+    let outdated = plugin::FILES
+        .iter()
+        .any(|(name, text)| std::fs::read(folder.join(name)).ok().as_deref() != Some(text.as_bytes()));
+    steps.extend(outdated.then(|| Step::WritePlugin(folder.clone())));
+    let settings = plugin::settings(&account);
+    if outdated || !settings.enabled || settings.marketplace.as_ref() != Some(&folder) {
+        steps.push(Step::Register { account, folder });
+    }
+    if edits_config {
+        steps.extend(config::needing_line(server)?.map(Step::AddLine));
+    }
+    Ok(steps)
+}
+
+pub fn uninstall(store: &Store, purge: bool) -> Result<Vec<Step>> {
+    let receipt: Receipt = store.get(RECEIPT).unwrap_or_default();
+    let loaded = store.all::<Server>().into_iter().chain(tmux::nearest());
+    let servers: BTreeSet<_> =
+        loaded.filter(|server| process::inspect(server.pid).is_some() && tmux::hooks::are_set(server)).collect();
+    let mut steps: Vec<_> = servers.into_iter().map(Step::Unload).collect();
+    steps.extend(config::with_line(receipt.tmux_config).into_iter().map(Step::RemoveLine));
+    let accounts: BTreeSet<_> = receipt.accounts.into_iter().chain(claude::config_dir()).collect();
+    let folder = store::data_dir()?;
+    steps.extend(
+        accounts
+            .into_iter()
+            .filter(|account| plugin::settings(account).marketplace.as_ref() == Some(&folder))
+            .map(Step::Unregister),
+    );
+    let binary =
+        receipt.binary.then(plugin::installed_binary).transpose()?.filter(|path| path.is_symlink() || is_cts(path));
+    let state = if purge { vec![store.root().to_owned()] } else { store.disposable() };
+    // The receipt is among the state, which goes last so that a failed run can be repeated.
+    let paths = [folder, store::cache_dir()?].into_iter().chain(binary).chain(state);
+    steps.extend(paths.filter(|path| path.symlink_metadata().is_ok()).map(Step::Remove));
+    Ok(steps)
+}
+
+/// Takes each step that can be taken, and returns the failures.
+pub fn take(store: &Store, steps: &[Step], claude_command: &str) -> Vec<eyre::Report> {
+    let mut failures = Vec::new();
+    for step in steps {
+        // Claude Code would go on looking for a plugin that it still has on record.
+        if !failures.is_empty() && matches!(step, Step::Remove(_)) {
+            break;
+        }
+        let mut receipt = store.get(RECEIPT).unwrap_or_default();
+        let taken = step.take(&mut receipt, claude_command);
+        let noted = |()| if step.adds() { store.put(RECEIPT, &receipt) } else { Ok(()) };
+        failures.extend(taken.and_then(noted).err());
+    }
+    failures
+}
+
+fn same_content(a: &Path, b: &Path) -> bool {
+    std::fs::read(a).is_ok_and(|a| std::fs::read(b).is_ok_and(|b| a == b))
+}
+
+/// Other programs go by this name too.
+fn is_cts(path: &Path) -> bool {
+    std::fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"@cts_").is_some())
+}
