@@ -87,9 +87,8 @@ def svg(screen: str) -> str:
         places = " ".join(f"{x:g}" for x, _ in run)
         style = ' font-weight="bold"' * pen.bold + ' opacity="0.6"' * pen.dim
         text = html.escape("".join(character for _, character in run))
-        parts.append(
-            f'<text x="{places}" y="{MARGIN + line * CELL_HEIGHT - 4}" fill="{pen.colour}"{style}>{text}</text>'
-        )
+        y = MARGIN + line * CELL_HEIGHT - 4
+        parts.append(f'<text x="{places}" y="{y}" fill="{pen.colour}"{style}>{text}</text>')
     return "\n".join([*parts, "</svg>\n"])
 
 
