@@ -79,7 +79,8 @@ class Session:
         ).split()
         self.pid = int(pid)
         self.hook(START)
-        self.work()
+        self.hook(PROMPT)
+        self._status(status="busy")
         if not number:
             self.ask()
 
@@ -98,11 +99,12 @@ class Session:
         return self.run(shlex.join([str(self.stage.cts), "hook"]), event)
 
     def work(self) -> None:
-        self.hook(PROMPT)
+        """Goes on after an approval."""
         self._status(status="busy")
+        self.hook(tool("PostToolUse"))
 
-    def ask(self, command: str = "make") -> None:
-        self.hook(tool("PermissionRequest", command))
+    def ask(self) -> None:
+        self.hook(tool("PermissionRequest"))
         self._status(status="waiting", waitingFor="permission prompt")
 
     def _status(self, **activity: str) -> None:
