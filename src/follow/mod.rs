@@ -22,24 +22,28 @@ const SURVEY_EVERY: Duration = Duration::from_millis(1600);
 /// How long to wait for something that no hook will report.
 const PATIENCE: Duration = Duration::from_secs(600);
 
-/// `lingers` is false for the status line's regular check, which no hook is behind.
-pub fn run(live: &mut Live, lingers: bool) -> Result<()> {
-    live.store.nudge();
+/// `changed` is false for the status line's regular check, which has no news for anyone.
+pub fn run(live: &mut Live, changed: bool) -> Result<()> {
+    if changed {
+        live.store.nudge();
+    }
+    live.pulse();
+    let mut nudged = changed.then(Instant::now);
     // A nudge that comes as the turn is given up would find nobody, so there is one more look after that.
     while let Some(turn) = live.store.try_lock("follow")? {
-        follow(live, if lingers { AFTERMATH } else { Duration::ZERO })?;
+        follow(live, nudged)?;
         drop(turn);
         if !live.pulse().0 {
             break;
         }
+        nudged = Some(Instant::now());
     }
     Ok(())
 }
 
-fn follow(live: &mut Live, aftermath: Duration) -> Result<()> {
+fn follow(live: &mut Live, mut nudged: Option<Instant>) -> Result<()> {
     let mut notifier = Notifier::default();
-    live.pulse();
-    let (mut roster, mut nudged) = (live.survey()?, Instant::now());
+    let (mut roster, began) = (live.survey()?, Instant::now());
     loop {
         let surveyed = Instant::now();
         let servers = live.servers_with_options();
@@ -47,14 +51,14 @@ fn follow(live: &mut Live, aftermath: Duration) -> Result<()> {
         loop {
             let telling = notifier.step(live, &roster, &servers);
             let awaited = roster.rows.iter().any(|row| row.is_finishing() || (shown && may_be_answered(row)));
-            let unsettled = telling || live.too_early || awaited || nudged.elapsed() < aftermath;
-            if !unsettled || nudged.elapsed() > PATIENCE || !live.store.nudge_file().exists() {
+            let unsettled = telling || live.too_early || awaited || nudged.is_some_and(|at| at.elapsed() < AFTERMATH);
+            if !unsettled || nudged.unwrap_or(began).elapsed() > PATIENCE || !live.store.root().exists() {
                 return Ok(());
             }
             std::thread::sleep(TICK);
             let (nudge, stirred) = live.pulse();
             if nudge {
-                nudged = Instant::now();
+                nudged = Some(Instant::now());
             }
             if nudge || surveyed.elapsed() >= SURVEY_EVERY || (stirred && states(&live.glance()?) != states(&roster)) {
                 break;

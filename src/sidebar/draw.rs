@@ -50,7 +50,8 @@ impl Sidebar {
         let line = |item: &Item| match item {
             Item::Gap => Line::default(),
             Item::Heading(name) => {
-                Line::styled(format!(" {}", Fit::ends(name, width.saturating_sub(1))), self.theme.accent.bold())
+                // Many terminals brighten a colour that is bold, and then it is lost on white.
+                Line::styled(format!(" {}", Fit::ends(name, width.saturating_sub(1))), Style::new().bold())
             }
             Item::Card(position, half) => {
                 let (row, cells) = (&self.roster.rows[self.order[*position]], &self.cells[self.order[*position]]);

@@ -4,6 +4,8 @@ mod draw;
 mod plan;
 pub mod windows;
 
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEventKind};
@@ -14,6 +16,7 @@ use crate::live::Live;
 use crate::roster::{Direction, Rank, Roster, Row};
 use crate::session::{Pane, Process};
 use crate::terminal::Screen;
+use crate::tmux::names::FRESH;
 use crate::tmux::options::Options;
 use crate::tmux::{Call, bindings};
 use crate::view::{Cells, Cursor, Theme};
@@ -46,6 +49,9 @@ struct Sidebar {
 
 pub fn run() -> Result<()> {
     let pane = Pane::named_by(env).ok_or_eyre("the sidebar runs in a tmux pane; use cts sidebar on")?;
+    if env(FRESH).is_none() {
+        return become_shell();
+    }
     let mut screen = Screen::enter()?;
     let mut event =
         std::iter::repeat_with(event::read).find(|event| !matches!(event, Ok(Event::Resize(..)))).transpose()?;
@@ -64,11 +70,16 @@ pub fn run() -> Result<()> {
     }
 }
 
+/// `respawn-window` starts the first pane's program again, and closes the others. The user wants no sidebar of that.
+fn become_shell() -> Result<()> {
+    process::detach(&["sidebar", "arrange"])?;
+    Err(Command::new(env("SHELL").unwrap_or_else(|| "/bin/sh".into())).arg("-l").exec().into())
+}
+
 impl Sidebar {
     fn new(pane: Pane) -> Result<Self> {
-        let options = Options::read(&pane.server).unwrap_or_default();
-        let (live, theme, now) = (Live::new(Some(pane.server.clone()))?, options.theme(), Instant::now());
-        let (roster, cells, order, cursor, top, lines, followed, notice) = Default::default();
+        let (live, now) = (Live::new(Some(pane.server.clone()))?, Instant::now());
+        let (options, theme, roster, cells, order, cursor, top, lines, followed, notice) = Default::default();
         Ok(Self {
             pane,
             live,
@@ -117,6 +128,10 @@ impl Sidebar {
     fn survey(&mut self, woken: bool) {
         if woken {
             self.live.store.nudge();
+            // The configuration may have been reloaded meanwhile.
+            if let Ok(options) = Options::read(&self.pane.server) {
+                (self.theme, self.options) = (options.theme(), options);
+            }
         }
         self.live.pulse();
         let roster = self.live.survey();

@@ -8,7 +8,7 @@ use crate::process;
 use crate::session::Server;
 use crate::store::Store;
 use crate::tmux::layout::Layout;
-use crate::tmux::names::{IN_VIEW, LAYOUT_ALONE, LAYOUT_SEEN, SIDEBAR, SIDEBAR_ON, WAKE_KEY};
+use crate::tmux::names::{LAYOUT_ALONE, LAYOUT_SEEN, SIDEBAR, SIDEBAR_ON, WAKE_KEY, WAKEABLE};
 use crate::tmux::options::Options;
 use crate::tmux::{self, Call, hooks};
 
@@ -59,15 +59,14 @@ pub fn arrange(server: &Server) -> Result<()> {
 }
 
 fn wake(server: &Server) -> Result<()> {
-    let visible = format!("#{{&&:#{{{SIDEBAR}}},{IN_VIEW}}}");
-    let panes = Call::to(server).then(["list-panes", "-a", "-f", &visible, "-F", "#{pane_id}"]).run()?;
+    let panes = Call::to(server).then(["list-panes", "-a", "-f", WAKEABLE, "-F", "#{pane_id}"]).run()?;
     panes.lines().fold(Call::to(server), |call, pane| call.then(["send-keys", "-t", pane, WAKE_KEY])).run().map(drop)
 }
 
 /// Whether the sidebar is on, and the windows, those in view first.
 fn look(server: &Server) -> Result<(bool, Vec<Window>)> {
-    let panes =
-        format!("#{{P:#{{pane_index}}:#{{pane_id}}:#{{?{SIDEBAR},s,}}#{{?pane_active,a,}}#{{?pane_last,l,}} }}");
+    let kind = format!("#{{?{SIDEBAR},#{{?#{{==:#{{{SIDEBAR}}},#{{pane_pid}}}},s,r}},}}");
+    let panes = format!("#{{P:#{{pane_index}}:#{{pane_id}}:{kind}#{{?pane_active,a,}}#{{?pane_last,l,}} }}");
     let format = format!(
         "#{{?window_active_clients,0,1}}\t#{{window_id}}\t#{{window_zoomed_flag}}\t#{{window_layout}}\t#{{{LAYOUT_SEEN}}}\t#{{{LAYOUT_ALONE}}}\t{panes}"
     );
@@ -96,6 +95,7 @@ fn parse(line: &str) -> Option<Window> {
         zoomed: zoomed == "1",
         panes: flagged("").collect(),
         sidebars: flagged("s").collect(),
+        respawned: flagged("r").collect(),
         active: flagged("a").next()?,
         last: flagged("l").next(),
     })

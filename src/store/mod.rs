@@ -101,10 +101,12 @@ impl Store {
         paths.filter(|path| is_json(path)).filter_map(|path| read(&path)).collect()
     }
 
-    /// The turn, unless another process has it.
+    /// The turn, unless another process has it. This and `nudge` are for processes that run unattended,
+    /// and so must not bring back a state directory that has just been removed.
     pub fn try_lock(&self, name: &str) -> Result<Option<fs::File>> {
         let path = self.root.join("locks").join(name);
-        Ok(Some(open(&path).wrap_err_with(|| cannot_write(&path))?).filter(|file| file.try_lock().is_ok()))
+        DirBuilder::new().mode(0o700).create(self.root.join("locks")).ok();
+        Ok(Some(open_here(&path).wrap_err_with(|| cannot_write(&path))?).filter(|file| file.try_lock().is_ok()))
     }
 
     /// The file that changes when everyone who watches is to look again.
@@ -114,7 +116,7 @@ impl Store {
 
     /// It grows by a byte, since two nudges may fall within one tick of the file system's clock.
     pub fn nudge(&self) {
-        open(&self.nudge_file()).and_then(|file| file.set_len((file.metadata()?.len() + 1) % 4096)).ok();
+        open_here(&self.nudge_file()).and_then(|file| file.set_len((file.metadata()?.len() + 1) % 4096)).ok();
     }
 
     /// Writes files that another program is to read, and returns their folder.
@@ -192,8 +194,12 @@ pub fn in_dir<T>(dir: &Path, create: impl Fn() -> io::Result<T>) -> io::Result<T
 
 /// Opens a private file for reading and appending, creating it if need be.
 fn open(path: &Path) -> io::Result<fs::File> {
-    let dir = path.parent().unwrap_or(path);
-    in_dir(dir, || OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path))
+    in_dir(path.parent().unwrap_or(path), || open_here(path))
+}
+
+/// The same, if its directory exists.
+fn open_here(path: &Path) -> io::Result<fs::File> {
+    OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path)
 }
 
 /// Readers see the old bytes or the new, never a mixture.

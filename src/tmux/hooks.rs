@@ -3,19 +3,20 @@
 
 use eyre::Result;
 
-use super::names::{IN_VIEW, LAYOUT_SEEN, SIDEBAR, SIDEBAR_ON, UNSEEN, WAKE_KEY, WINDOW_MARK};
+use super::names::{IN_VIEW, LAYOUT_SEEN, SIDEBAR_ON, UNSEEN, WAKE_KEY, WAKEABLE, WINDOW_MARK};
 use super::{Call, quote};
 use crate::session::Server;
 
 /// tmux hooks are arrays. This slot is ours, and the user's hooks keep theirs.
 const SLOT: u32 = 4207;
 /// After these, another pane may be in view.
-const MOVES: [&str; 5] = [
+const MOVES: [&str; 6] = [
     "client-attached",
     "client-session-changed",
     "session-window-changed",
     "window-pane-changed",
     "window-layout-changed",
+    "pane-mode-changed",
 ];
 /// After these, a window may lack its sidebar, or the sidebar its news.
 const CHANGES: [&str; 3] = ["window-linked", "session-created", "client-detached"];
@@ -32,13 +33,13 @@ pub fn set(server: &Server, cts: &str) -> Result<()> {
         quote::words(["run-shell", "-b", &shell])
     };
     let when = |condition: &str, command: &str| quote::words(["if-shell", "-F", condition, command]);
-    let visible = |flag: &str, text: &str| format!("#{{P:#{{?#{{&&:#{{{flag}}},{IN_VIEW}}},{text},}}}}");
+    let each = |condition: &str, text: &str| format!("#{{P:#{{?{condition},{text},}}}}");
 
     // A wait that is shown in the status line may be about to be answered, and no hook will say so.
-    let arrived = visible(UNSEEN, "#{pane_id} ");
+    let arrived = each(&format!("#{{&&:#{{{UNSEEN}}},{IN_VIEW}}}"), "#{pane_id} ");
     let waits = format!("#{{?#{{&&:#{{window_active_clients}},#{{m:*◆*,#{{{WINDOW_MARK}}}}}}},1,}}");
     let sync = when(&format!("{arrived}{waits}"), &run(&format!("sync {arrived}")));
-    let wake = visible(SIDEBAR, &format!("send-keys -t #{{pane_id}} {WAKE_KEY}"));
+    let wake = each(WAKEABLE, &format!("send-keys -t #{{pane_id}} {WAKE_KEY} ; "));
     let wake = when(&wake, &quote::words(["run-shell", "-C", &wake]));
     let on = format!("#{{{SIDEBAR_ON}}}");
     let arrange = run("sidebar arrange");

@@ -84,6 +84,27 @@ impl Layout {
         }
     }
 
+    /// The same cells, with other panes in them.
+    pub fn filled(&self, panes: &mut impl Iterator<Item = Option<PaneId>>) -> Self {
+        let kind = match &self.kind {
+            Kind::Pane(_) => Kind::Pane(panes.next().flatten()),
+            Kind::Split(axis, cells) => Kind::Split(*axis, cells.iter().map(|cell| cell.filled(panes)).collect()),
+        };
+        Self { kind, ..*self }
+    }
+
+    /// The bottom right corner of each cell, in the order of `panes`.
+    pub fn corners(&self) -> Vec<(u32, u32)> {
+        let Kind::Split(axis, cells) = &self.kind else { return vec![(self.width, self.height)] };
+        let (mut corners, mut edge) = (Vec::new(), 0);
+        for cell in cells {
+            let shift = |(x, y)| if *axis == Axis::Across { (x + edge, y) } else { (x, y + edge) };
+            corners.extend(cell.corners().into_iter().map(shift));
+            edge += cell.size(*axis) + 1;
+        }
+        corners
+    }
+
     /// The layout less one pane, at no particular size: scale it before use.
     pub fn without(&self, pane: PaneId) -> Option<Self> {
         let Kind::Split(axis, cells) = &self.kind else {

@@ -27,7 +27,7 @@ pub fn survey(server: &Server) -> Result<BTreeMap<PaneId, PaneInfo>> {
     // Names arrive raw, so they come last. tmux itself keeps tabs out of all but the window's.
     let format = format!(
         "#{{pid}}\t#{{pane_id}}\t#{{pane_pid}}\t#{{pane_tty}}\t#{{session_id}}\t#{{window_id}}\t#{{window_index}}\t#{{pane_index}}\t\
-         {IN_VIEW},#{{pane_active}},#{{pane_last}},#{{{UNSEEN}}},#{{{SIDEBAR}}}\t#{{{WINDOW_MARK}}}\t\
+         {IN_VIEW},#{{pane_active}},#{{pane_last}},#{{{UNSEEN}}},#{{?{SIDEBAR},1,}}\t#{{{WINDOW_MARK}}}\t\
          #{{session_name}}\t#{{pane_title}}\t#{{window_name}}"
     );
     let output = Call::to(server).then(["list-panes", "-a", "-F", &format]).run()?;

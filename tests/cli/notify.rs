@@ -125,3 +125,34 @@ fn the_follow_up_ends_by_itself_when_the_server_is_stopped() {
     wait_for("the note", || fs::read_to_string(api.state_file()).unwrap(), |state| state.contains("\"told\":\""));
     assert_eq!(told(&sandbox, 0), [""; 0]);
 }
+
+#[test]
+fn a_message_costs_the_command_prompt_and_the_picker_no_key() {
+    let (_sandbox, tmux) = start();
+    tmux.set("status", "on");
+    let (api, web, client) = (tmux.session("api"), tmux.session("web"), tmux.attach());
+    client.prefix(":");
+    client.wait_until("the prompt", |lines| lines.last().is_some_and(|line| line == ":"));
+    client.press("set -g @typed ab");
+    client.wait_for("@typed ab");
+    api.prompt("Work").ask("make");
+    client.wait_for("api: needs permission");
+    client.press("cd\r");
+    wait_until("the command", || tmux.format("home:", "#{@typed}") == "abcd");
+
+    client.open_picker();
+    web.prompt("Work").ask("make");
+    client.wait_for("web: needs permission");
+    client.press("web");
+    client.wait_for("> web");
+}
+
+#[test]
+fn a_client_of_another_server_is_told_too() {
+    let (sandbox, tmux) = start();
+    let other = sandbox.tmux("other");
+    other.load_plugin();
+    let (api, client) = (tmux.session("api"), other.attach());
+    api.prompt("Work").ask("make");
+    client.wait_for("api: needs permission");
+}

@@ -1,6 +1,6 @@
 //! The sidebar.
 
-use crate::support::{Run, Tmux, key, start, wait_for, wait_until};
+use crate::support::{Run, Sandbox, Terminal, Tmux, key, quote, start, wait_for, wait_until, which};
 
 fn turn(tmux: &Tmux, switch: &str) {
     tmux.cts(&["sidebar", switch]).run().assert_silent();
@@ -230,4 +230,159 @@ fn a_hidden_sidebar_draws_nothing_until_it_comes_into_view() {
     client.prefix("n");
     wait_for("the sidebar to wake", hidden, |screen| screen.contains("1:api"));
     assert_eq!(api.typed(), "");
+}
+
+/// The window's own panes, in order, with the active one starred.
+fn own_panes(tmux: &Tmux) -> String {
+    let format = "#{pane_id}#{?pane_active,*,} #{pane_width}x#{pane_height}";
+    tmux.run(&["list-panes", "-t", "home:", "-f", "#{?@cts_sidebar_pane,0,1}", "-F", format])
+}
+
+#[test]
+fn rotating_and_swapping_do_what_they_would_without_it() {
+    let (sandbox, tmux) = start();
+    let plain = sandbox.tmux("plain");
+    [&tmux, &plain].into_iter().for_each(split_unevenly);
+    for command in [&["rotate-window", "-t", "home:"][..], &["swap-pane", "-s", "%1", "-t", "%3"]] {
+        turn(&tmux, "on");
+        plain.run(command);
+        tmux.run(command);
+        turn(&tmux, "off");
+        assert_eq!(own_panes(&tmux).replace('*', ""), own_panes(&plain).replace('*', ""), "{command:?}");
+    }
+}
+
+#[test]
+fn dragging_its_border_moves_no_other() {
+    let (_sandbox, tmux) = start();
+    split_unevenly(&tmux);
+    let before = layout(&tmux);
+    turn(&tmux, "on");
+    for width in ["45", "20", "50"] {
+        tmux.run(&["resize-pane", "-t", "home:.0", "-x", width]);
+        wait_sidebar(&tmux, "home:", "0 34 0");
+    }
+    turn(&tmux, "off");
+    assert_eq!(layout(&tmux), before);
+}
+
+#[test]
+fn a_pane_that_closes_does_not_leave_the_focus_in_it() {
+    let (_sandbox, tmux) = start();
+    let other = tmux.run(&["split-window", "-dhPF", "#{pane_id}", "-t", "home:"]);
+    let client = tmux.attach();
+    turn(&tmux, "on");
+    tmux.run(&["select-pane", "-t", "home:.0", ";", "select-pane", "-t", Tmux::HOME]);
+    client.press("exit\r");
+    client.wait_in(&other);
+}
+
+#[test]
+fn a_respawned_window_lives_on() {
+    let (_sandbox, tmux) = start();
+    let client = tmux.attach();
+    turn(&tmux, "on");
+    for program in [&[][..], &["sh"]] {
+        tmux.run(&[&["respawn-window", "-k", "-t", "home:"], program].concat());
+        turn(&tmux, "on");
+        wait_sidebar(&tmux, "home:", "0 34 0");
+        client.press(&format!("echo $((4200 + {}))\r", program.len()));
+        client.wait_for(&format!("420{}", program.len()));
+    }
+}
+
+#[test]
+fn one_that_is_killed_comes_back_despite_remain_on_exit() {
+    let (_sandbox, tmux) = start();
+    tmux.set("remain-on-exit", "on");
+    turn(&tmux, "on");
+    let pid = || tmux.format("home:.0", "#{?@cts_sidebar_pane,#{pane_pid},}");
+    let first = pid();
+    crate::support::signal(first.parse().unwrap(), nix::sys::signal::Signal::SIGKILL);
+    wait_for("another sidebar", pid, |pid| !pid.is_empty() && *pid != first);
+}
+
+#[test]
+fn copy_mode_gets_no_key_from_cts_and_the_sidebar_wakes_after_it() {
+    let (_sandbox, tmux) = start();
+    let _api = tmux.waiting("api");
+    tmux.run(&["bind-key", "-T", "copy-mode", "C-l", "set-option", "-g", "@pressed", "1"]);
+    turn(&tmux, "on");
+    tmux.run(&["copy-mode", "-t", "home:0.0"]);
+    let client = tmux.attach();
+    turn(&tmux, "on");
+    tmux.run(&["send-keys", "-X", "-t", "home:0.0", "cancel"]);
+    client.wait_for("1:api");
+    assert_eq!(tmux.format("home:", "#{@pressed}"), "");
+}
+
+#[test]
+fn a_reload_reaches_the_open_sidebars() {
+    let (_sandbox, tmux) = start();
+    let client = tmux.attach();
+    turn(&tmux, "on");
+    client.wait_for("No live sessions.");
+    tmux.set("@cts_lang", "ja");
+    tmux.load_plugin();
+    client.wait_for("閉じる");
+}
+
+#[test]
+fn it_opens_from_a_configuration_whatever_the_path_and_the_shell() {
+    let sandbox = Sandbox::new();
+    let checkout = sandbox.root().join("it's #1 (100%) #{x}");
+    sandbox.make_checkout(&checkout);
+    let config = format!(
+        "set -g default-shell {}\nset -g @cts_default on\nset -gw pane-base-index 1\nset -gw pane-border-status top
+set -g status-right '<#{{cts_status}}>'\nset -g status-interval 1\nset-hook -g window-linked 'set -g @mine 1'\nrun-shell {}\n",
+        quote(which("fish").unwrap_or("/bin/sh".into())),
+        quote(quote(checkout.join("plugin.tmux")).replace('#', "##")),
+    );
+    let tmux = Tmux::start_with(&sandbox, "default", &config);
+    wait_sidebar(&tmux, "home:", "0 34 1");
+    let (api, client) = (tmux.session("api"), tmux.attach());
+    wait_sidebar(&tmux, &api.pane, "0 34 1");
+    client.wait_for("1:api");
+    client.wait_for("<○1>");
+    api.kill();
+    client.wait_for("<>");
+    assert_eq!(tmux.format("home:", "#{@mine}"), "1");
+}
+
+#[test]
+fn grouped_sessions_and_clients_of_two_sizes_share_one_sidebar_a_window() {
+    let (_sandbox, tmux) = start();
+    let api = tmux.waiting("api");
+    let large = tmux.attach();
+    let small = tmux.attach_with(&["new-session", "-t", "home", "-s", "twin"], (80, 20));
+    turn(&tmux, "on");
+    small.prefix("n");
+    small.wait_in(&api.pane);
+    for client in [&large, &small].map(|client| client as &Terminal) {
+        client.wait_for("1:api");
+    }
+    for window in [Tmux::HOME, &api.pane] {
+        wait_sidebar(&tmux, window, "0 34 0");
+    }
+}
+
+#[test]
+fn it_outlives_an_upgrade_and_a_detach() {
+    let (sandbox, tmux) = start();
+    let (api, client) = (tmux.session("api"), tmux.attach());
+    turn(&tmux, "on");
+    client.wait_for("1:api");
+    let new = sandbox.root().join("new");
+    sandbox.command("cp").arg(sandbox.binary()).arg(&new).run().success();
+    std::fs::rename(new, sandbox.binary()).unwrap();
+    client.prefix("d");
+    client.wait_exit();
+
+    api.prompt("\x1b]0;x\x07#[fg=red]").ask("make");
+    let client = tmux.attach();
+    client.wait_for("Bash: make");
+    client.prefix("b");
+    client.wait_for("▌");
+    client.press("q");
+    wait_sidebar(&tmux, Tmux::HOME, "");
 }

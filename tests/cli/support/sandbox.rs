@@ -11,7 +11,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Launch, Run, Terminal, Tmux};
+use super::{Launch, Run, Terminal, Tmux, wait_until};
 
 /// Where a program is on `PATH`.
 pub fn which(program: &str) -> Option<PathBuf> {
@@ -30,14 +30,29 @@ pub fn repository() -> &'static Path {
 #[derive(Clone)]
 pub struct Sandbox {
     root: PathBuf,
-    _cleanup: Arc<TempDir>,
+    _cleanup: Arc<Cleanup>,
+}
+
+struct Cleanup(TempDir);
+
+impl Drop for Cleanup {
+    /// The follow-up to the last hook may still be writing. It ends when its state directory goes.
+    fn drop(&mut self) {
+        let turn = fs::File::open(self.0.path().join("home/.local/state/cts/locks/follow"));
+        if let (Ok(turn), false) = (turn, std::thread::panicking()) {
+            wait_until("the follow-up to end", || {
+                fs::remove_dir_all(self.0.path()).ok();
+                turn.try_lock().is_ok()
+            });
+        }
+    }
 }
 
 impl Sandbox {
     pub fn new() -> Self {
         // Not TMPDIR, which on macOS leaves too little room in a socket's path.
         let dir = tempfile::Builder::new().prefix("cts-").tempdir_in("/tmp").unwrap();
-        let sandbox = Self { root: dir.path().canonicalize().unwrap(), _cleanup: Arc::new(dir) };
+        let sandbox = Self { root: dir.path().canonicalize().unwrap(), _cleanup: Arc::new(Cleanup(dir)) };
         sandbox.mkdir("");
         sandbox.make_checkout(&sandbox.checkout());
         sandbox

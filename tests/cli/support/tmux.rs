@@ -23,8 +23,19 @@ impl Tmux {
     pub const HOME: &str = "%0";
 
     pub fn start(sandbox: &Sandbox, name: &str, env: &[(&str, &str)]) -> Self {
+        Self::start_from(sandbox, name, env, "")
+    }
+
+    /// A server whose configuration file has some more lines.
+    pub fn start_with(sandbox: &Sandbox, name: &str, config: &str) -> Self {
+        Self::start_from(sandbox, name, &[], config)
+    }
+
+    fn start_from(sandbox: &Sandbox, name: &str, env: &[(&str, &str)], config: &str) -> Self {
         let mut new = sandbox.command("tmux");
-        new.envs(env.iter().copied()).args(["-u", "-L", name, "-f"]).arg(sandbox.write("../tmux.conf", CONFIG));
+        new.envs(env.iter().copied())
+            .args(["-u", "-L", name, "-f"])
+            .arg(sandbox.write("../tmux.conf", [CONFIG, config].concat()));
         new.args(["new-session", "-ds", "home", "-x120", "-y40", "-PF", "#{pid} #{socket_path}"]);
         let started = new.run().success();
         let (pid, socket) = started.split_once(' ').unwrap();
