@@ -15,7 +15,7 @@ use crate::roster::{Roster, Row};
 use crate::session::{Process, State};
 use notify::Notifier;
 
-const TICK: Duration = Duration::from_millis(50);
+const TICK: Duration = Duration::from_millis(100);
 /// A hook and the change of status that goes with it come in either order, less than this apart.
 const AFTERMATH: Duration = Duration::from_millis(700);
 const SURVEY_EVERY: Duration = Duration::from_millis(1600);

@@ -116,9 +116,13 @@ fn feed_input(mut typed_ahead: bool, news: &Sender<News>) -> Option<()> {
 fn feed_rosters(mut live: Live, pokes: &Receiver<()>, news: &Sender<News>) -> Option<()> {
     loop {
         news.send(News::Roster(live.survey())).ok()?;
-        let surveyed = Instant::now();
+        let (surveyed, mut skipped) = (Instant::now(), false);
         while pokes.recv_timeout(GLANCE_EVERY) == Err(RecvTimeoutError::Timeout) && surveyed.elapsed() < SURVEY_EVERY {
-            news.send(News::Roster(live.glance())).ok()?;
+            // While no file changes, every other glance is enough to notice a process that has died.
+            skipped = !skipped && !live.pulse().1;
+            if !skipped {
+                news.send(News::Roster(live.glance())).ok()?;
+            }
         }
     }
 }

@@ -4,25 +4,28 @@ mod draw;
 mod plan;
 pub mod windows;
 
+use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEventKind};
 use eyre::{OptionExt, Result};
+use jiff::Timestamp;
 
 use crate::action::{Client, jump};
 use crate::live::Live;
 use crate::roster::{Direction, Rank, Roster, Row};
-use crate::session::{Pane, Process};
+use crate::session::{Pane, Process, State};
 use crate::terminal::Screen;
 use crate::tmux::names::FRESH;
 use crate::tmux::options::Options;
 use crate::tmux::{Call, bindings};
-use crate::view::{Cells, Cursor, Theme};
+use crate::view::{Cells, Cursor, Theme, moving_mark};
 use crate::{env, process};
 
-const TICK: Duration = Duration::from_millis(70);
+const TICK_MILLIS: u64 = 100;
 /// A process that dies changes no file, and a tmux window that is renamed fires no hook of ours.
 const GLANCE_EVERY: Duration = Duration::from_secs(1);
 const SURVEY_EVERY: Duration = Duration::from_secs(5);
@@ -45,6 +48,7 @@ struct Sidebar {
     notice: Option<String>,
     glanced: Instant,
     surveyed: Instant,
+    owes_survey: bool,
 }
 
 pub fn run() -> Result<()> {
@@ -53,21 +57,37 @@ pub fn run() -> Result<()> {
         return become_shell();
     }
     let mut screen = Screen::enter()?;
+    // Most sidebars are never looked at, so all else waits for the first key.
     let mut event =
         std::iter::repeat_with(event::read).find(|event| !matches!(event, Ok(Event::Resize(..)))).transpose()?;
-    let mut sidebar = Sidebar::new(pane)?;
+    let (mut sidebar, events, mut drawn) = (Sidebar::new(pane)?, events(), None);
     loop {
-        if let Err(error) = event.map_or(Ok(()), |event| sidebar.take(&event)) {
+        if let Err(error) = event.as_ref().map_or(Ok(()), |event| sidebar.take(event)) {
             sidebar.notice = Some(format!("{error:#}"));
         }
         if !sidebar.in_view() {
-            event = Some(event::read()?);
+            event = Some(events.recv()??);
             continue;
         }
         sidebar.refresh();
-        screen.draw(|frame| sidebar.draw(frame))?;
-        event = event::poll(TICK)?.then(event::read).transpose()?;
+        let look = Some(sidebar.look());
+        if std::mem::replace(&mut drawn, look) != look || event.is_some() {
+            screen.draw(|frame| sidebar.draw(frame))?;
+        }
+        event = events.recv_timeout(until_tick(Timestamp::now())).ok().transpose()?;
     }
+}
+
+/// crossterm's own wait with a timeout spins through its last millisecond.
+fn events() -> Receiver<io::Result<Event>> {
+    let (sender, events) = mpsc::sync_channel(0);
+    std::thread::spawn(move || while sender.send(event::read()).is_ok() {});
+    events
+}
+
+/// Ticks keep to the clock, as the spinner does, or it would limp.
+fn until_tick(now: Timestamp) -> Duration {
+    Duration::from_millis(TICK_MILLIS - now.as_millisecond().unsigned_abs() % TICK_MILLIS)
 }
 
 /// `respawn-window` starts the first pane's program again, and closes the others. The user wants no sidebar of that.
@@ -95,6 +115,7 @@ impl Sidebar {
             notice,
             glanced: now,
             surveyed: now,
+            owes_survey: false,
         })
     }
 
@@ -114,9 +135,17 @@ impl Sidebar {
         })
     }
 
+    /// Differs whenever time or news has changed what is to be drawn.
+    fn look(&self) -> (Instant, Option<&'static str>) {
+        let running = self.roster.rows.iter().any(|row| row.state == State::Running);
+        (self.glanced, running.then(|| moving_mark(State::Running, Timestamp::now())))
+    }
+
     fn refresh(&mut self) {
         let (nudged, stirred) = self.live.pulse();
-        if nudged || self.surveyed.elapsed() >= SURVEY_EVERY {
+        // A survey waits for tmux, so what the files say is shown first.
+        let owed = std::mem::replace(&mut self.owes_survey, nudged && stirred);
+        if owed || (nudged && !stirred) || self.surveyed.elapsed() >= SURVEY_EVERY {
             self.survey(false);
         } else if stirred || self.glanced.elapsed() >= GLANCE_EVERY {
             let roster = self.live.glance();
@@ -135,7 +164,7 @@ impl Sidebar {
         }
         self.live.pulse();
         let roster = self.live.survey();
-        self.surveyed = Instant::now();
+        (self.surveyed, self.owes_survey) = (Instant::now(), false);
         self.show(roster);
     }
 

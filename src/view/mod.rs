@@ -18,7 +18,7 @@ pub use columns::Columns;
 pub use cursor::Cursor;
 pub use hints::hints;
 pub use row::{Cells, Field};
-pub use theme::Theme;
+pub use theme::{Theme, moving_mark};
 pub use words::{
     age, counts, folder, home_relative, location, news, progress, provenance, seat, state_word, status, whereabouts,
 };

@@ -80,5 +80,5 @@ pub fn mark(state: State) -> &'static str {
 /// The mark, which for a running session turns with the clock.
 pub fn moving_mark(state: State, now: Timestamp) -> &'static str {
     const FRAMES: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
-    if state == State::Running { FRAMES[(now.as_millisecond() / 142).rem_euclid(10) as usize] } else { mark(state) }
+    if state == State::Running { FRAMES[(now.as_millisecond() / 200).rem_euclid(10) as usize] } else { mark(state) }
 }
