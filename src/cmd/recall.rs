@@ -20,8 +20,7 @@ const NOTICEABLE_BYTES: u64 = 64 << 20;
 pub fn search(caller: &Caller, words: &str, json: bool) -> Result<()> {
     let theme = (!json).then(|| caller.theme());
     let (query, mut live) = (Query::new(words)?, Live::new(None)?);
-    let mut history = History::open(live.store.clone())?;
-    let sources = history.scan();
+    let (mut history, sources) = History::scanned(live.store.clone())?;
     let progress = std::io::stderr().is_terminal() && history.unread(&sources) > NOTICEABLE_BYTES;
     let mut found = Vec::new();
     for (index, batch) in sources.chunks(if progress { BATCH } else { sources.len().max(1) }).enumerate() {
@@ -34,6 +33,8 @@ pub fn search(caller: &Caller, words: &str, json: bool) -> Result<()> {
         eprint!("\r\x1b[K");
     }
     history.save();
+    // The process is about to end, and freeing thousands of entries would only delay that.
+    std::mem::forget((history, sources));
     history::newest_first(&mut found);
     let roster = live.glance()?;
     let row_of = |found: &Found| roster.with_id(&found.conversation.id);

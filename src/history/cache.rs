@@ -91,8 +91,12 @@ impl Cache {
         self.entries.values().map(Arc::as_ref)
     }
 
+    pub fn has(&self, entry: &Arc<Entry>) -> bool {
+        self.entries.get(entry.source.path.as_os_str()).is_some_and(|known| Arc::ptr_eq(known, entry))
+    }
+
     pub fn insert(&mut self, entry: Arc<Entry>) {
-        if self.entries.get(entry.source.path.as_os_str()).is_none_or(|known| !Arc::ptr_eq(known, &entry)) {
+        if !self.has(&entry) {
             self.entries.insert(entry.source.path.clone().into(), entry);
             self.unsaved = true;
         }
@@ -105,11 +109,12 @@ impl Cache {
         self.entries.retain(|path, _| paths.contains(path.as_os_str()));
         self.unsaved |= self.entries.len() < before;
         // By the folder and not by the index: a run that was cut short leaves files that it never heard of.
-        let wanted: HashSet<_> = sources.iter().map(text_name).chain([INDEX.to_owned()]).collect();
-        for file in fs::read_dir(&self.dir).into_iter().flatten().flatten() {
-            if !file.file_name().to_str().is_some_and(|name| wanted.contains(name)) {
-                fs::remove_file(file.path()).ok();
-            }
+        let files = fs::read_dir(&self.dir).into_iter().flatten().flatten();
+        let names: Vec<_> = files.map(|file| file.file_name()).filter(|name| name != INDEX).collect();
+        if self.unsaved || names.len() != self.entries.len() {
+            let wanted: HashSet<OsString> = sources.iter().map(|source| text_name(source).into()).collect();
+            let strays = names.iter().filter(|name| !wanted.contains(*name));
+            strays.for_each(|name| drop(fs::remove_file(self.dir.join(name))));
         }
     }
 

@@ -7,7 +7,7 @@ mod source;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use eyre::Result;
 use rayon::prelude::*;
@@ -32,9 +32,17 @@ pub struct History {
 
 impl History {
     pub fn open(store: Store) -> Result<Self> {
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().ok();
+        start_threads();
         Ok(Self { cache: Cache::open()?, labels: store.labels(), store })
+    }
+
+    /// `open` and `scan`, side by side.
+    pub fn scanned(store: Store) -> Result<(Self, Vec<Source>)> {
+        start_threads();
+        let (history, sources) = rayon::join(|| Self::open(store.clone()), || source::all(&store));
+        let mut history = history?;
+        history.cache.keep_only(&sources);
+        Ok((history, sources))
     }
 
     /// The conversations as the cache last knew them, with no look at a transcript.
@@ -72,10 +80,10 @@ impl History {
                 search(&entry, &|visit| cache::read_uncached(source, visit))
             });
             let found = snippet.ok().flatten().and_then(|snippet| Some(Found { snippet, ..self.found(&entry)? }));
-            Some((entry, found))
+            Some((Some(entry).filter(|entry| !self.cache.has(entry)), found))
         };
         let (entries, found): (Vec<_>, Vec<_>) = sources.par_iter().with_max_len(16).filter_map(examine).unzip();
-        entries.into_iter().for_each(|entry| self.cache.insert(entry));
+        entries.into_iter().flatten().for_each(|entry| self.cache.insert(entry));
         found.into_iter().flatten().collect()
     }
 
@@ -107,6 +115,14 @@ impl History {
             snippet: None,
         })
     }
+}
+
+fn start_threads() {
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| {
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().ok();
+    });
 }
 
 /// Sorts, and drops the older copies of a conversation.

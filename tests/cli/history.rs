@@ -131,13 +131,17 @@ fn only_what_the_user_and_claude_said_is_searched() {
         blocks("assistant", json!([{"type": "thinking", "thinking": "unsaid"}])),
         blocks("assistant", json!([{"type": "tool_use", "name": "Bash", "input": {"command": "unsaid"}}])),
         blocks("user", json!([{"type": "tool_result", "content": [{"type": "text", "text": "unsaid"}]}])),
+        blocks("user", json!([{"type": "tool_result", "content": "unsaid"}, {"type": "text", "text": "beside"}])),
         json!({"type": "user", "isMeta": true, "message": {"content": "unsaid"}}),
         json!({"type": "attachment", "attachment": {"type": "queued_command", "prompt": with_image}}),
     ];
     ended(&sandbox, "a", "p", &lines);
     ended(&sandbox, "agent-1", "p", &[user("unsaid")]);
     ended(&sandbox, "b", "p", &[user("<command-name>/model</command-name>")]);
-    assert_eq!(["spoken log queued", "", "unsaid", "message"].map(|query| ids(&sandbox, query)), ["a", "a", "", ""]);
+    assert_eq!(
+        ["spoken log beside queued", "", "unsaid", "message"].map(|query| ids(&sandbox, query)),
+        ["a", "a", "", ""]
+    );
 }
 
 #[test]

@@ -60,12 +60,14 @@ impl Summary {
 /// Whether a line is worth parsing. Most of a transcript is tool output. A quote inside a string is
 /// escaped, so these words, quotes and all, occur only as keys or whole values.
 fn may_hold_talk(line: &[u8]) -> bool {
-    static WORDS: LazyLock<[Finder; 5]> = LazyLock::new(|| {
-        ["\"tool_result\"", "\"text\"", "\"message\"", "-title\"", "\"queued_command\""].map(Finder::new)
+    static WORDS: LazyLock<[Finder; 7]> = LazyLock::new(|| {
+        ["\"tool_result\"", "\"text\"", "},{\"", "}, {\"", "\"message\"", "-title\"", "\"queued_command\""]
+            .map(Finder::new)
     });
-    let [result, text, others @ ..] = &*WORDS;
+    let [result, text, next_block, spaced_block, others @ ..] = &*WORDS;
     let has = |word: &Finder| word.find(line).is_some();
-    if has(result) { has(text) } else { others.iter().any(has) }
+    // Words that come with a result are a second block beside it.
+    if has(result) { has(text) && (has(next_block) || has(spaced_block)) } else { others.iter().any(has) }
 }
 
 /// The record that ends a damaged line. After a crash in mid-line, the next one is appended to the stump.
@@ -86,7 +88,8 @@ pub fn read(
         bytes.clear();
         // Most lines lie whole in the buffer, and are passed over without a copy.
         let buffered = source.fill_buf()?;
-        if let Some(end) = memchr::memchr(b'\n', buffered).filter(|end| !may_hold_talk(&buffered[..*end])) {
+        let end = memchr::memchr(b'\n', buffered);
+        if let Some(end) = end.filter(|end| !may_hold_talk(&buffered[..*end])) {
             source.consume(end + 1);
             done += end as u64 + 1;
             continue;
@@ -95,6 +98,10 @@ pub fn read(
         let ended = bytes.ends_with(b"\n");
         if length == MAX_LINE && !ended {
             done += length + source.skip_until(b'\n')? as u64;
+            continue;
+        }
+        if end.is_none() && ended && !may_hold_talk(&bytes) {
+            done += length;
             continue;
         }
         let json = bytes.to_str_lossy();
