@@ -86,8 +86,13 @@ impl Census {
         for session in sessions.iter_mut().filter(|s| s.origin.mode == Mode::Headless && s.life == Life::Alive) {
             session.nested = origin::is_nested(&session.origin, &clients);
         }
-        let ended = records.into_iter().filter(|(record, life)| *life == Life::Dead && record.deferred.is_none());
-        Ok(Count { sessions, ended: ended.map(|(record, _)| record).collect() })
+        // cts itself begins a record for a status file, which lags behind /clear. No hook will end that one.
+        let is_left =
+            |record: &Record| record.heard.is_none() && !sessions.iter().any(|s| s.origin.id == record.origin.id);
+        let has_ended = |(record, life): &(Arc<Record>, Life)| *life == Life::Dead || is_left(record);
+        let ended = records.into_iter().filter(has_ended).map(|(record, _)| record);
+        let ended = ended.filter(|record| record.deferred.is_none()).collect();
+        Ok(Count { sessions, ended })
     }
 
     fn life_of_record(&self, record: &Record, inspect: impl Fn(i32) -> Option<Info>) -> Life {

@@ -53,7 +53,10 @@ pub(super) fn bury(store: &Store, ended: &[Arc<Record>], sessions: &[Evidence], 
             record.turn.is_none() && !seat.conversation.transcript.exists()
                 || store.put(record.origin.id.as_str(), &Lost { seat, found: Timestamp::now() }).is_ok()
         };
-        let fate = fate(record, panes, boot);
+        // A process carries one conversation at a time, so only its last can be lost.
+        let is_later =
+            |other: &Arc<Record>| other.origin.process == record.origin.process && other.heard > record.heard;
+        let fate = if ended.iter().any(is_later) { Fate::Ended } else { fate(record, panes, boot) };
         let settled = fate == Fate::Ended || (fate == Fate::Lost && keep_seat());
         unclear |= fate == Fate::Unclear;
         if settled { &mut gone } else { &mut kept }.insert(Key::of(&record.origin));
@@ -70,7 +73,12 @@ pub(super) fn settle(store: &Store, roster: &Roster) {
         let known = record.as_ref().and_then(|record| record.spot.as_ref());
         let spot = row.spot().filter(|spot| Some(spot) != known && startup_dialog.is_none());
         if let Some(event) = spot.map(|spot| Event::plain(Timestamp::now(), Change::Placed(spot))) {
-            store.update(&Key::of(origin), event, || origin.clone()).ok();
+            // A record that has gone since the census belongs to a session that the user has just ended.
+            let key = Key::of(origin);
+            match record {
+                Some(_) => drop(store.amend(&key, event)),
+                None => drop(store.update(&key, event, || origin.clone())),
+            }
         }
     }
     let is_live = |id| roster.rows.iter().any(|row| *row.id() == id);

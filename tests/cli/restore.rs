@@ -157,6 +157,20 @@ fn a_reboot_that_changes_the_pid_namespace_leaves_no_ghost() {
 }
 
 #[test]
+fn a_conversation_left_by_clear_is_not_restored() {
+    let (_sandbox, tmux) = start();
+    let api = talk(tmux.session("api"));
+    let next = json!({"session_id": "next", "transcript_path": api.transcript.with_file_name("next.jsonl")});
+    // The status file names the old conversation a little longer.
+    api.hook("SessionEnd", json!({"reason": "clear"})).row();
+    api.hook("UserPromptSubmit", next.clone());
+    fs::copy(&api.transcript, next["transcript_path"].as_str().unwrap()).unwrap();
+    let tmux = crash(tmux, &[&api]);
+    let plan = tmux.cts(&["restore", "--dry-run"]).run().success();
+    assert!(plan.starts_with("resume  next") && plan.lines().count() == 1, "{plan}");
+}
+
+#[test]
 fn snapshots_are_saved_listed_restored_and_removed() {
     let (sandbox, tmux) = start();
     fake_client(&tmux);

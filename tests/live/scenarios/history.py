@@ -145,7 +145,7 @@ def search_after_compact_and_clear(s: Stage) -> None:
     s.require(s.cts("show", first).stdout.count("kw-hello") == 2, "each prompt once")
     s.expect("done")
     go_down(s)
-    s.require(offered(s) == {second[:8]}, "only the later conversation to be offered")
+    s.require(offered(s) == {second[:8]}, f"only {second} to be offered, not {offered(s)}")
 
 
 @cts_scenario
