@@ -46,6 +46,6 @@ fn stay(last_words: &str) {
 
 pub fn status(caller: &Caller, plain: bool) -> Result<()> {
     let rows = Live::roster(tmux::nearest())?.rows;
-    let line = view::status(&rows, &if plain { view::Theme::default() } else { caller.theme() });
+    let line = view::status(&rows, &if plain { view::Theme::default() } else { caller.options().status_theme() });
     print((!rows.is_empty()).then(|| if plain { line.to_string() } else { view::print::tmux(&line) }))
 }

@@ -10,7 +10,7 @@ use crate::tmux;
 /// `seen` are panes that came into view, and may have left it again already.
 pub fn run(seen: &[PaneId], check: bool) -> Result<()> {
     let here = tmux::here();
-    let mut live = Live::new(here.clone())?.on_every_server();
+    let mut live = Live::new(here.clone())?;
     // Running unattended, it must not bring back a state directory that has just been removed.
     if !live.store.root().exists() {
         return Ok(());

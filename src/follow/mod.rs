@@ -43,7 +43,7 @@ pub fn run(live: &mut Live, changed: bool) -> Result<()> {
 
 fn follow(live: &mut Live, mut nudged: Option<Instant>) -> Result<()> {
     let mut notifier = Notifier::default();
-    let (mut roster, began) = (live.survey()?, Instant::now());
+    let (mut roster, began) = (survey(live)?, Instant::now());
     loop {
         let surveyed = Instant::now();
         let servers = live.servers_with_options();
@@ -64,8 +64,14 @@ fn follow(live: &mut Live, mut nudged: Option<Instant>) -> Result<()> {
                 break;
             }
         }
-        roster = live.survey()?;
+        roster = survey(live)?;
     }
+}
+
+/// A server may load cts while this process is at work.
+fn survey(live: &mut Live) -> Result<Roster> {
+    live.add_every_server();
+    live.survey()
 }
 
 /// No hook reports an approval given in the pane itself.

@@ -16,7 +16,7 @@ pub fn publish(live: &Live, roster: &Roster, servers: &[(Server, Options)]) -> b
     let mut shown = false;
     for (server, options) in servers {
         let Ok(Some(current)) = placeholders::status_shown(server) else { continue };
-        let theme = options.theme();
+        let theme = options.status_theme();
         let status = view::print::tmux(&view::status(&roster.rows, &theme));
         let mut marks = HashMap::new();
         for row in roster.rows.iter().filter(|row| row.pane().is_some_and(|pane| pane.server == *server)) {

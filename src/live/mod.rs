@@ -35,7 +35,7 @@ pub struct Live {
     /// Whether the last survey came too soon after an exit to tell if the user meant it.
     pub too_early: bool,
     /// Servers that are surveyed even if no known session is on them.
-    also: Vec<Server>,
+    also: BTreeSet<Server>,
     nudge: Option<Stamp>,
     census: Census,
     tails: Files<Tail>,
@@ -62,15 +62,14 @@ impl Live {
     }
 
     /// Also surveys each server that has loaded cts, since any may show the counts.
-    pub fn on_every_server(mut self) -> Self {
+    pub fn add_every_server(&mut self) {
         for server in self.store.all::<Server>() {
             if process::inspect(server.pid).is_some() {
-                self.also.push(server);
+                self.also.insert(server);
             } else {
                 self.store.discard::<Server>(&server.socket.to_string_lossy()).ok();
             }
         }
-        self
     }
 
     /// Whether there has been a nudge since the last call, and whether a glance would find news.

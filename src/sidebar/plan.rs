@@ -3,6 +3,7 @@
 use crate::session::PaneId;
 use crate::tmux::layout::Layout;
 use crate::tmux::names::{FRESH, LAYOUT_ALONE, LAYOUT_SEEN, SIDEBAR};
+use crate::tmux::quote;
 
 /// A window with less room than this beside the sidebar does without it.
 const LEAST_CONTENT: u32 = 20;
@@ -15,6 +16,8 @@ pub struct Window {
     pub seen: Option<Layout>,
     pub alone: Option<Layout>,
     pub zoomed: bool,
+    /// The active pane's directory.
+    pub dir: String,
     /// In tmux's order.
     pub panes: Vec<PaneId>,
     pub sidebars: Vec<PaneId>,
@@ -118,8 +121,8 @@ impl Window {
 
     fn open(&self, program: &[&str]) -> Vec<Command> {
         // With the window's directory, what the user opens from the sidebar starts in the right place.
-        let fresh = format!("{FRESH}=1");
-        let split = ["split-window", "-dhbf", "-l", "1", "-c", "#{pane_current_path}", "-e", &fresh, "-t", &self.id];
+        let (dir, fresh) = (quote::format(&self.dir), format!("{FRESH}=1"));
+        let split = ["split-window", "-dhbf", "-l", "1", "-c", &dir, "-e", &fresh, "-t", &self.id];
         let new = format!("{}.{{top-left}}", self.id);
         vec![
             split.iter().chain(program).map(|word| (*word).to_owned()).collect(),

@@ -39,7 +39,10 @@ pub fn toggle(server: &Server, client: Option<&Client>) -> Result<()> {
 
 /// Brings every window into line, and wakes the sidebars that are in view.
 pub fn arrange(server: &Server) -> Result<()> {
-    let _turn = Store::open()?.lock(&format!("sidebar-{}", server.pid))?;
+    let store = Store::open()?;
+    let _turn = store.lock(&format!("sidebar-{}", server.pid))?;
+    // After a detach, this is how a sidebar learns that it may sleep.
+    store.nudge();
     let (cts, width) = (process::own_path()?, Options::read(server)?.number("width"));
     let mut outcome = Ok(());
     for _ in 0..ROUNDS {
@@ -68,7 +71,7 @@ fn look(server: &Server) -> Result<(bool, Vec<Window>)> {
     let kind = format!("#{{?{SIDEBAR},#{{?#{{==:#{{{SIDEBAR}}},#{{pane_pid}}}},s,r}},}}");
     let panes = format!("#{{P:#{{pane_index}}:#{{pane_id}}:{kind}#{{?pane_active,a,}}#{{?pane_last,l,}} }}");
     let format = format!(
-        "#{{?window_active_clients,0,1}}\t#{{window_id}}\t#{{window_zoomed_flag}}\t#{{window_layout}}\t#{{{LAYOUT_SEEN}}}\t#{{{LAYOUT_ALONE}}}\t{panes}"
+        "#{{?window_active_clients,0,1}}\t#{{window_id}}\t#{{window_zoomed_flag}}\t#{{window_layout}}\t#{{{LAYOUT_SEEN}}}\t#{{{LAYOUT_ALONE}}}\t{panes}\t#{{pane_current_path}}"
     );
     let call = Call::to(server).then(["display-message", "-p", &format!("#{{{SIDEBAR_ON}}}")]);
     let output = call.then(["list-windows", "-a", "-F", &format]).run()?;
@@ -78,7 +81,9 @@ fn look(server: &Server) -> Result<(bool, Vec<Window>)> {
 }
 
 fn parse(line: &str) -> Option<Window> {
-    let [_, id, zoomed, layout, seen, alone, panes] = line.split('\t').collect::<Vec<_>>()[..] else { return None };
+    let [_, id, zoomed, layout, seen, alone, panes, dir] = line.splitn(8, '\t').collect::<Vec<_>>()[..] else {
+        return None;
+    };
     let pane = |text: &'_ str| {
         let [index, id, flags] = text.split(':').collect::<Vec<_>>()[..] else { return None };
         Some((index.parse::<u32>().ok()?, id.parse().ok()?, flags.to_owned()))
@@ -93,6 +98,7 @@ fn parse(line: &str) -> Option<Window> {
         seen: Layout::parse(seen),
         alone: Layout::parse(alone),
         zoomed: zoomed == "1",
+        dir: dir.to_owned(),
         panes: flagged("").collect(),
         sidebars: flagged("s").collect(),
         respawned: flagged("r").collect(),

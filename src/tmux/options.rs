@@ -78,9 +78,16 @@ fn colour(name: &str) -> Option<Color> {
     }
 }
 
+/// The last background that a tmux style names.
+fn background(style: &str) -> Option<Color> {
+    style.rsplit([',', ' ']).filter_map(|word| colour(word.strip_prefix("bg=")?)).find(|found| *found != Color::Reset)
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     set: BTreeMap<&'static str, String>,
+    /// The background of the status line.
+    bar: Option<Color>,
     /// One line for each value that was refused.
     pub complaints: Vec<String>,
 }
@@ -88,6 +95,7 @@ pub struct Options {
 impl Options {
     pub fn read(server: &Server) -> Result<Self> {
         let format = OPTIONS.map(|(name, ..)| format!("{name}=#{{@cts_{name}}}")).join("\n");
+        let format = format!("{format}\nbar=#{{status-style}},bg=#{{status-bg}}");
         let output = Call::to(server).then(["display-message", "-p", &format]).run()?;
         Ok(Self::parse(output.lines()))
     }
@@ -98,7 +106,7 @@ impl Options {
         if let Some(lang) = given.get("lang").and_then(|lang| lang.trim().parse::<Lang>().ok()) {
             lang.adopt();
         }
-        let mut options = Self::default();
+        let mut options = Self { bar: given.get("bar").and_then(|style| background(style)), ..Self::default() };
         for (name, kind, _) in OPTIONS {
             let Some(value) = given.get(name).map(|value| value.trim()).filter(|value| !value.is_empty()) else {
                 continue;
@@ -133,7 +141,17 @@ impl Options {
     }
 
     pub fn theme(&self) -> Theme {
-        Theme::new(|role| colour(self.get(&format!("color_{role}"))), crate::env("NO_COLOR").is_none())
+        self.theme_on(None)
+    }
+
+    /// For the status line. tmux's own is green, and so is a finished session.
+    pub fn status_theme(&self) -> Theme {
+        self.theme_on(self.bar)
+    }
+
+    fn theme_on(&self, background: Option<Color>) -> Theme {
+        let colour_of = |role: &str| colour(self.get(&format!("color_{role}"))).filter(|own| Some(*own) != background);
+        Theme::new(colour_of, crate::env("NO_COLOR").is_none())
     }
 
     /// The pairs that decide how cts looks. A key binding carries them, which spares it a call.

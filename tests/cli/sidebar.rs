@@ -386,3 +386,32 @@ fn it_outlives_an_upgrade_and_a_detach() {
     client.press("q");
     wait_sidebar(&tmux, Tmux::HOME, "");
 }
+
+#[test]
+fn what_is_opened_from_it_starts_in_the_directory_of_its_window() {
+    let (sandbox, tmux) = start();
+    let dir = sandbox.mkdir("a #{b};");
+    let pane =
+        tmux.run(&["new-window", "-dPF", "#{pane_id}", "-c", &format!("{}/a ##{{b}};/", sandbox.home().display())]);
+    let wait_dir = |pane: &str| {
+        wait_for(
+            "the directory",
+            || tmux.format(pane, "#{pane_current_path}"),
+            |found| dir == std::path::Path::new(found),
+        )
+    };
+    wait_dir(&pane);
+    turn(&tmux, "on");
+    wait_dir("home:1.0");
+}
+
+#[test]
+fn quick_presses_of_the_key_are_taken_in_turn() {
+    let (_sandbox, tmux) = start();
+    split_unevenly(&tmux);
+    let (client, before) = (tmux.attach(), layout(&tmux));
+    tmux.run(&["bind-key", "e", "set-option", "-g", "@ended", "1"]);
+    "bbbbbbbbbe".chars().for_each(|key| client.prefix(&key.to_string()));
+    wait_until("the last key", || tmux.format("home:", "#{@ended}") == "1");
+    assert_eq!(layout(&tmux), before);
+}

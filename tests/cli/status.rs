@@ -87,3 +87,28 @@ fn other_formats_and_a_second_load_change_nothing() {
     plain.load_plugin();
     assert_eq!(plain.run(&["show-options", "-g", ";", "show-options", "-gw"]), before);
 }
+
+#[test]
+fn a_count_never_has_the_colour_of_the_status_line() {
+    let (_sandbox, tmux) = start();
+    let api = tmux.session("api");
+    api.prompt("Work").finish("Done.");
+    assert_eq!(tmux.cts(&["status"]).run().success(), "✓1");
+    tmux.set("status-style", "bg=black");
+    assert_eq!(tmux.cts(&["status"]).run().success(), "#[fg=green]✓1#[fg=default]");
+}
+
+#[test]
+fn a_server_that_loads_cts_during_a_follow_up_gets_the_counts() {
+    let (sandbox, tmux) = with_formats();
+    let api = tmux.waiting("api");
+    // A wait in view keeps the follow-up at work.
+    tmux.select(&api.pane);
+    let client = tmux.attach();
+    client.wait_for("<◆1>");
+
+    let late = sandbox.tmux("late");
+    late.set("status-right", "<#{cts_status}>");
+    late.load_plugin();
+    late.attach().wait_for("<◆1>");
+}
