@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use eyre::{Result, WrapErr};
 use jiff::{SignedDuration, Timestamp};
@@ -28,6 +29,9 @@ pub struct Census {
     unhooked: HashMap<Process, Origin>,
     /// The directories last read, as they were just before.
     dirs: Vec<(PathBuf, Option<Stamp>)>,
+    /// The records' processes, and when they were all last inspected.
+    infos: HashMap<i32, Option<Info>>,
+    inspected: Instant,
 }
 
 pub struct Count {
@@ -38,8 +42,17 @@ pub struct Count {
 
 impl Census {
     pub fn new() -> Self {
-        let (records, statuses, unhooked, dirs) = Default::default();
-        Self { realm: process::realm(), boot: process::boot(), records, statuses, unhooked, dirs }
+        let (records, statuses, unhooked, dirs, infos) = Default::default();
+        Self {
+            realm: process::realm(),
+            boot: process::boot(),
+            records,
+            statuses,
+            unhooked,
+            dirs,
+            infos,
+            inspected: Instant::now(),
+        }
     }
 
     /// Whether a file has changed since the last count. Records are replaced, which their directory
@@ -48,7 +61,11 @@ impl Census {
         self.dirs.iter().any(|(dir, stamp)| files::stamp(dir) != *stamp) || self.statuses.any_changed()
     }
 
-    pub fn take(&mut self, store: &Store) -> Result<Count> {
+    /// What is known of a process is trusted for `trust`. Inspecting them all is most of the cost.
+    pub fn take(&mut self, store: &Store, trust: Duration) -> Result<Count> {
+        if self.inspected.elapsed() >= trust {
+            (self.infos, self.inspected) = (HashMap::new(), Instant::now());
+        }
         let (dir, accounts) = (store.sessions_dir(), super::account_dirs(store, status::dir));
         self.dirs =
             accounts.iter().map(|(_, dir)| dir).chain([&dir]).map(|dir| (dir.clone(), files::stamp(dir))).collect();
@@ -62,10 +79,12 @@ impl Census {
                 .iter()
                 .filter(|record| record.origin.realm == self.realm)
                 .map(|record| record.origin.process.pid);
-            let infos: HashMap<_, _> = pids.map(|pid| (pid, process::inspect(pid))).collect();
-            (records, infos)
+            for pid in pids {
+                self.infos.entry(pid).or_insert_with(|| process::inspect(pid));
+            }
+            records
         };
-        let (files, (records, infos)) = if paths.len() < MANY_FILES {
+        let (files, records) = if paths.len() < MANY_FILES {
             (read_statuses(), read_records())
         } else {
             std::thread::scope(|scope| {
@@ -73,7 +92,7 @@ impl Census {
                 (files.join().unwrap_or_default(), records)
             })
         };
-        let inspect = |pid| infos.get(&pid).copied().unwrap_or_else(|| process::inspect(pid));
+        let inspect = |pid| self.infos.get(&pid).copied().unwrap_or_else(|| process::inspect(pid));
         let records: Vec<_> =
             records.into_iter().map(|record| (record.clone(), self.life_of_record(&record, inspect))).collect();
         let statuses = files.iter().filter_map(|file| self.life_of_status(file, inspect)).collect();

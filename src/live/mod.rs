@@ -11,6 +11,7 @@ mod seen;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use eyre::Result;
 
@@ -28,6 +29,9 @@ use panes::Panes;
 pub use origin::origin;
 pub use requests::requests_shown;
 pub use seen::mark_seen;
+
+/// Busy sessions bring many glances a second, and processes change far less often.
+const PROCESSES_TRUSTED: Duration = Duration::from_millis(700);
 
 /// Reads the roster, as often as wanted. Files that have not changed are not read again.
 pub struct Live {
@@ -104,7 +108,7 @@ impl Live {
     /// The roster from state files, status files and processes. Anything slower is as the last
     /// survey left it, so before the first this involves no tmux, git or transcript.
     pub fn glance(&mut self) -> Result<Roster> {
-        let count = self.census.take(&self.store)?;
+        let count = self.census.take(&self.store, PROCESSES_TRUSTED)?;
         let is_new =
             |session: &Evidence| self.surveyed.as_ref().is_some_and(|known| !known.contains(&session.origin.process));
         Ok(if count.sessions.iter().any(is_new) { self.survey_of(count) } else { self.finish(count.sessions, false) })
@@ -112,7 +116,7 @@ impl Live {
 
     /// The roster from all the evidence. On the way, it notes what has been seen and what has ended.
     pub fn survey(&mut self) -> Result<Roster> {
-        let count = self.census.take(&self.store)?;
+        let count = self.census.take(&self.store, Duration::ZERO)?;
         Ok(self.survey_of(count))
     }
 
