@@ -8,7 +8,7 @@ use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute, queue};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use ratatui::backend::CrosstermBackend;
-use ratatui::buffer::Buffer;
+use ratatui::layout::Position;
 use ratatui::{Frame, Terminal};
 
 pub struct Screen {
@@ -16,7 +16,7 @@ pub struct Screen {
     /// where an IME would follow it.
     terminal: Terminal<CrosstermBackend<Gathered>>,
     gathered: Gathered,
-    last: (Buffer, Option<ratatui::layout::Position>),
+    last: Vec<u8>,
     /// Whether keys were waiting when raw mode began.
     pub typed_ahead: bool,
 }
@@ -48,28 +48,28 @@ impl Screen {
         let mut gathered = Gathered::default();
         queue!(gathered, EnterAlternateScreen, EnableMouseCapture, EnableBracketedPaste)?;
         let terminal = Terminal::new(CrosstermBackend::new(gathered.clone()))?;
-        Ok(Self { terminal, gathered, last: Default::default(), typed_ahead })
+        Ok(Self { terminal, gathered, last: Vec::new(), typed_ahead })
     }
 
-    /// `render` returns where the cursor belongs. A frame like the last writes nothing.
-    pub fn draw(&mut self, render: impl FnOnce(&mut Frame) -> Option<ratatui::layout::Position>) -> io::Result<()> {
-        let mut cursor = None;
-        let frame = self.terminal.draw(|frame| {
-            cursor = render(frame);
-            cursor.inspect(|cursor| frame.set_cursor_position(*cursor));
+    /// `render` returns where the cursor belongs.
+    pub fn draw(&mut self, render: impl FnOnce(&mut Frame) -> Option<Position>) -> io::Result<()> {
+        self.terminal.draw(|frame| {
+            if let Some(cursor) = render(frame) {
+                frame.set_cursor_position(cursor);
+            }
         })?;
+        // A frame with no change still places the cursor. Writing that again would only wake tmux.
         let bytes = self.gathered.0.take();
-        if (frame.buffer, cursor) == (&self.last.0, self.last.1) {
-            return Ok(());
+        if bytes != self.last {
+            let mut out = io::stdout().lock();
+            out.write_all(&bytes).and_then(|()| out.flush())?;
+            self.last = bytes;
         }
-        self.last = (frame.buffer.clone(), cursor);
-        let mut out = io::stdout().lock();
-        out.write_all(&bytes)?;
-        out.flush()
+        Ok(())
     }
 
     pub fn clear(&mut self) -> io::Result<()> {
-        self.last = Default::default();
+        self.last.clear();
         // `Terminal::clear` would ask the terminal where its cursor is, and wait.
         self.terminal.resize(self.terminal.size()?.into())
     }

@@ -20,6 +20,12 @@ pub fn defused(text: &str) -> String {
 
 /// The text as one harmless line.
 pub fn one_line(text: &str) -> String {
+    // Most text is one already, and this is on the way to the first frame. In UTF-8, every active
+    // character is below a space or holds one of these bytes.
+    let is_suspect = |byte: u8| byte < b' ' || matches!(byte, 0x7f | 0xc2 | 0xe2);
+    if !text.bytes().fold(false, |found, byte| found | is_suspect(byte)) && !text.contains("  ") {
+        return text.trim_ascii().to_owned();
+    }
     defused(&text.split_ascii_whitespace().collect::<Vec<_>>().join(" "))
 }
 

@@ -23,11 +23,6 @@ pub struct StatusFile {
     pub namespace: Option<String>,
 }
 
-/// The client rewrites the file in place, so a read that does not parse is tried once more.
-pub fn read(path: &Path, config_dir: &Path) -> Option<StatusFile> {
-    (0..2).find_map(|_| parse(&String::from_utf8_lossy(&std::fs::read(path).ok()?), config_dir))
-}
-
 /// Nothing, when the shape is not one that cts knows.
 pub fn parse(json: &str, config_dir: &Path) -> Option<StatusFile> {
     let file = Object::parse(json).ok()?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use bstr::ByteSlice;
 use eyre::{Result, WrapErr};
 use jiff::{SignedDuration, Timestamp};
 
@@ -72,19 +73,22 @@ impl Census {
         let paths = files::list(&dir).wrap_err_with(|| {
             tr!("could not read {}; run cts doctor", "{} を読めません。cts doctor を実行してください", dir.display())
         })?;
-        let mut read_statuses = || read_statuses(&mut self.statuses, &accounts);
+        // Nearly every process has both a record and a status, so each reader inspects half of them.
+        let inspect_half = |pids: &mut dyn Iterator<Item = i32>, half| -> Vec<_> {
+            pids.filter(|pid| pid % 2 == half && !self.infos.contains_key(pid))
+                .map(|pid| (pid, process::inspect(pid)))
+                .collect()
+        };
+        let mut read_statuses = || {
+            let files = read_statuses(&mut self.statuses, &accounts);
+            (inspect_half(&mut files.iter().filter(|file| is_local(file, &self.realm)).map(|file| file.pid), 0), files)
+        };
         let mut read_records = || {
             let records = read_records(&mut self.records, &paths);
-            let pids = records
-                .iter()
-                .filter(|record| record.origin.realm == self.realm)
-                .map(|record| record.origin.process.pid);
-            for pid in pids {
-                self.infos.entry(pid).or_insert_with(|| process::inspect(pid));
-            }
-            records
+            let local = records.iter().map(|record| &record.origin).filter(|origin| origin.realm == self.realm);
+            (inspect_half(&mut local.map(|origin| origin.process.pid), 1), records)
         };
-        let (files, records) = if paths.len() < MANY_FILES {
+        let ((even, files), (odd, records)) = if paths.len() < MANY_FILES {
             (read_statuses(), read_records())
         } else {
             std::thread::scope(|scope| {
@@ -92,6 +96,7 @@ impl Census {
                 (files.join().unwrap_or_default(), records)
             })
         };
+        self.infos.extend(even.into_iter().chain(odd));
         let inspect = |pid| self.infos.get(&pid).copied().unwrap_or_else(|| process::inspect(pid));
         let records: Vec<_> =
             records.into_iter().map(|record| (record.clone(), self.life_of_record(&record, inspect))).collect();
@@ -129,7 +134,7 @@ impl Census {
         file: &StatusFile,
         inspect: impl Fn(i32) -> Option<Info>,
     ) -> Option<(Arc<Status>, Process, Life)> {
-        let (process, life) = if file.namespace.as_ref().is_some_and(|namespace| !self.realm.ends_with(namespace)) {
+        let (process, life) = if !is_local(file, &self.realm) {
             (Process { pid: file.pid, start: file.start.unwrap_or(0) }, foreign_life(file.status.since))
         } else {
             let info = inspect(file.pid)
@@ -144,8 +149,8 @@ fn read_records(cache: &mut Files<Record>, paths: &[PathBuf]) -> Vec<Arc<Record>
     let is_late = |path: &&PathBuf| path.extension() == Some("late".as_ref());
     let late: HashSet<_> = paths.iter().filter(is_late).map(|path| path.with_extension("json")).collect();
     let records = paths.iter().filter(|path| store::is_json(path)).filter_map(|path| match late.contains(path) {
-        true => store::read_record(path, true).map(Arc::new),
-        false => cache.read(path, |path| store::read_record(path, false)),
+        true => store::read_record(path).map(Arc::new),
+        false => cache.read(path, |file, size| store::parse_record(&files::contents(file, size)?)),
     });
     let records = records.collect();
     cache.forget_unused();
@@ -156,11 +161,18 @@ fn read_statuses(cache: &mut Files<StatusFile>, accounts: &[(PathBuf, PathBuf)])
     let mut found = Vec::new();
     for (config_dir, dir) in accounts {
         for path in files::list(dir).unwrap_or_default().iter().filter(|path| store::is_json(path)) {
-            found.extend(cache.read(path, |path| status::read(path, config_dir)));
+            let parse = |bytes: Vec<u8>| status::parse(&bytes.to_str_lossy(), config_dir);
+            // The client rewrites the file in place, so one that does not parse is read once more.
+            let again = || parse(std::fs::read(path).ok()?);
+            found.extend(cache.read(path, |file, size| files::contents(file, size).and_then(parse).or_else(again)));
         }
     }
     cache.forget_unused();
     found
+}
+
+fn is_local(file: &StatusFile, realm: &str) -> bool {
+    file.namespace.as_ref().is_none_or(|namespace| realm.ends_with(namespace))
 }
 
 fn life(info: Option<Info>) -> Life {

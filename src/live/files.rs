@@ -2,10 +2,16 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::os::unix::fs::MetadataExt;
+use std::fs::File;
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
+
+use nix::fcntl::OFlag;
+
+/// No record or status comes near this.
+const MAX_BYTES: u64 = 1 << 20;
 
 /// The paths in a directory. One that does not exist is empty.
 pub fn list(dir: &Path) -> io::Result<Vec<PathBuf>> {
@@ -13,6 +19,12 @@ pub fn list(dir: &Path) -> io::Result<Vec<PathBuf>> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
         entries => Ok(entries?.flatten().map(|entry| entry.path()).collect()),
     }
+}
+
+/// A small file's bytes, in one system call.
+pub fn contents(file: &File, size: u64) -> Option<Vec<u8>> {
+    let mut bytes = vec![0; usize::try_from(size).ok().filter(|_| size <= MAX_BYTES)?];
+    file.read_exact_at(&mut bytes, 0).ok().map(|()| bytes)
 }
 
 /// Differs whenever the file does.
@@ -41,14 +53,19 @@ impl<T> Default for Files<T> {
 }
 
 impl<T> Files<T> {
-    pub fn read(&mut self, path: &Path, parse: impl FnOnce(&Path) -> Option<T>) -> Option<Arc<T>> {
-        // Opening a FIFO would block.
-        let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-        let stamp = stamp_of(&file);
-        if self.0.get(path.as_os_str()).is_none_or(|entry| entry.stamp != stamp) {
-            self.0.insert(path.into(), Entry { stamp, value: parse(path).map(Arc::new), used: true });
+    /// `parse` gets the open file and its size.
+    pub fn read(&mut self, path: &Path, parse: impl FnOnce(&File, u64) -> Option<T>) -> Option<Arc<T>> {
+        if let Some(entry) = self.0.get(path.as_os_str())
+            && stamp(path)? == entry.stamp
+        {
+            return self.last_read(path);
         }
-        self.last_read(path)
+        // A FIFO in the wrong place must not block.
+        let file = File::options().read(true).custom_flags(OFlag::O_NONBLOCK.bits()).open(path).ok()?;
+        let about = file.metadata().ok().filter(fs::Metadata::is_file)?;
+        let value = parse(&file, about.len()).map(Arc::new);
+        self.0.insert(path.into(), Entry { stamp: stamp_of(&about), value: value.clone(), used: true });
+        value
     }
 
     /// The value from the last `read`, with no look at the disk.

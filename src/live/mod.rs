@@ -149,7 +149,7 @@ impl Live {
             let path = transcript_of(session);
             let decides_state = session.status.is_none() || session.record.as_ref().is_none_or(|r| r.heard.is_none());
             session.tail = if read_all_tails || decides_state {
-                self.tails.read(&path, transcript::tail)
+                self.tails.read(&path, |_, _| transcript::tail(&path))
             } else {
                 self.tails.last_read(&path)
             };

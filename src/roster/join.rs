@@ -19,7 +19,7 @@ pub fn join(
     };
     // Containers all tend to have the same pids, so there the session id has to stand in.
     let key = |process: Process, life, id| (process.pid, (life == Life::Foreign).then_some(id));
-    let mut sessions = Vec::new();
+    let mut sessions = Vec::with_capacity(records.len().max(statuses.len()));
     let mut by_process: HashMap<_, Vec<_>> = HashMap::new();
     for entry @ (record, life) in records {
         let Origin { process, id, .. } = &record.origin;

@@ -28,7 +28,7 @@ impl Roster {
         let sessions = evidence.into_iter().filter(Evidence::has_conversation);
         let mut rows: Vec<_> = sessions.filter_map(Row::new).collect();
         rows.retain(|row| !row.evidence.nested || matches!(row.state, State::Waiting(_)));
-        rows.sort_by_key(Rank::of);
+        rows.sort_by_cached_key(Rank::of);
         Self { rows }
     }
 

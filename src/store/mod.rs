@@ -20,7 +20,7 @@ use crate::session::Server;
 use crate::text::fingerprint;
 
 pub use kept::{LabelKind, Launch, Lost, Snapshot};
-pub use records::{Key, read_record};
+pub use records::{Key, parse_record, read_record};
 
 /// The version of every format below.
 const VERSION: u32 = 1;

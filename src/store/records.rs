@@ -60,13 +60,16 @@ impl Stored {
     }
 }
 
-/// Reads the record at `path`. `late` says whether the directory lists a late file for it.
-pub fn read_record(path: &Path, late: bool) -> Option<Record> {
+/// The record at `path`, with its late events.
+pub fn read_record(path: &Path) -> Option<Record> {
     let mut stored: Stored = read(path)?;
-    if late {
-        stored.catch_up(path, None);
-    }
+    stored.catch_up(path, None);
     Some(stored.record)
+}
+
+/// A record that is known to have no late file.
+pub fn parse_record(bytes: &[u8]) -> Option<Record> {
+    decode(bytes).map(|stored: Stored| stored.record)
 }
 
 impl Store {
@@ -79,7 +82,7 @@ impl Store {
     }
 
     pub fn record(&self, key: &Key) -> Option<Record> {
-        read_record(&self.file(key, "json"), true)
+        read_record(&self.file(key, "json"))
     }
 
     /// Applies an event to a record, which `origin` begins if there is none or it is damaged.
