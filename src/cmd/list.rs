@@ -10,7 +10,7 @@ use crate::view::{self, Cells};
 
 pub fn run(caller: &Caller, json: bool) -> Result<()> {
     let theme = (!json).then(|| caller.theme());
-    let rows = Live::roster(tmux::nearest())?.rows;
+    let rows = Live::full_roster(tmux::nearest())?.rows;
     let Some(theme) = theme else {
         return print([view::json::to_string(&rows.iter().map(view::json::row).collect::<Vec<_>>())?]);
     };

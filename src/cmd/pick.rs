@@ -6,7 +6,7 @@ use eyre::Result;
 
 use super::Caller;
 use crate::action::jump;
-use crate::live::Live;
+use crate::live::{A_MOMENT, Live};
 use crate::{picker, tmux};
 
 pub fn run(caller: &Caller, query: &str, in_history: bool) -> Result<()> {
@@ -15,7 +15,7 @@ pub fn run(caller: &Caller, query: &str, in_history: bool) -> Result<()> {
         refuse!("the picker needs a terminal; use cts list", "ピッカーには端末が必要です。cts list を使ってください");
     }
     let client = caller.client()?;
-    let live = Live::new(client.as_ref().map(|client| client.server.clone()).or_else(tmux::nearest))?;
+    let live = Live::for_showing(client.as_ref().map(|client| client.server.clone()).or_else(tmux::nearest), A_MOMENT)?;
     let store = live.store.clone();
     match picker::run(live, client, caller.theme(), query, in_history)? {
         Some(pane) => jump::to_pane(&store, None, &pane, None),

@@ -79,7 +79,7 @@ fn no_snapshot(name: &str) -> eyre::Report {
 
 pub fn save(caller: &Caller, name: &str) -> Result<()> {
     caller.options();
-    let (name, rows) = (name.trim(), Live::roster(tmux::nearest())?.rows);
+    let (name, rows) = (name.trim(), Live::full_roster(tmux::nearest())?.rows);
     if name.is_empty() {
         refuse!("a snapshot needs a name", "スナップショットには名前が必要です");
     }

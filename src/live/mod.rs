@@ -9,7 +9,7 @@ mod requests;
 mod seats;
 mod seen;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -22,6 +22,7 @@ use crate::session::{Conversation, Origin, Pane, Process, Server, Tail};
 use crate::store::{ConfigDir, Store};
 use crate::tmux::PaneInfo;
 use crate::tmux::options::Options;
+use branch::Branches;
 use census::{Census, Count};
 use files::{Files, Stamp};
 use panes::Panes;
@@ -30,6 +31,8 @@ pub use origin::origin;
 pub use requests::requests_shown;
 pub use seen::mark_seen;
 
+/// How long a view that stays open waits for branches. Its next frame has the rest.
+pub const A_MOMENT: Duration = Duration::from_millis(60);
 /// Busy sessions bring many glances a second, and processes change far less often.
 const PROCESSES_TRUSTED: Duration = Duration::from_millis(700);
 
@@ -43,13 +46,15 @@ pub struct Live {
     nudge: Option<Stamp>,
     census: Census,
     tails: Files<Tail>,
-    branches: HashMap<String, Option<String>>,
+    /// Present if the rows are for showing, and so need branches and every transcript's tail.
+    branches: Option<Branches>,
     panes: Panes,
     /// The processes that the last survey covered.
     surveyed: Option<HashSet<Process>>,
 }
 
 impl Live {
+    /// Reads only what decides states.
     pub fn new(here: Option<Server>) -> Result<Self> {
         let (tails, branches, panes) = Default::default();
         Ok(Self {
@@ -63,6 +68,11 @@ impl Live {
             panes,
             surveyed: None,
         })
+    }
+
+    /// Reads branches, titles and context use too. A survey waits for branches with this `patience`.
+    pub fn for_showing(here: Option<Server>, patience: Duration) -> Result<Self> {
+        Ok(Self { branches: Some(Branches::new(patience)), ..Self::new(here)? })
     }
 
     /// Also surveys each server that has loaded cts, since any may show the counts.
@@ -100,9 +110,14 @@ impl Live {
         Some(&self.pane(pane)?.place)
     }
 
-    /// The whole truth, once.
+    /// The states, once.
     pub fn roster(here: Option<Server>) -> Result<Roster> {
         Self::new(here)?.survey()
+    }
+
+    /// Rows with every field, once.
+    pub fn full_roster(here: Option<Server>) -> Result<Roster> {
+        Self::for_showing(here, Duration::from_millis(1500))?.survey()
     }
 
     /// The roster from state files, status files and processes. Anything slower is as the last
@@ -122,12 +137,11 @@ impl Live {
 
     fn survey_of(&mut self, Count { sessions, ended }: Count) -> Roster {
         self.surveyed = Some(sessions.iter().map(|session| session.origin.process).collect());
+        if let Some(branches) = &mut self.branches {
+            branches.read(sessions.iter().map(Evidence::cwd).collect());
+        }
         let vacated = ended.iter().filter_map(|record| Some(&record.origin.pane.as_ref()?.server));
         self.panes = Panes::survey(self.also.iter().chain(vacated), &sessions);
-        self.branches.clear();
-        for session in &sessions {
-            self.branches.entry(session.cwd().to_owned()).or_insert_with(|| branch::of(session.cwd().as_ref()));
-        }
         self.too_early = seats::bury(&self.store, &ended, &sessions, &self.panes, &self.census.boot);
         let roster = self.finish(sessions, true);
         seen::settle(&self.store, &roster, &self.panes);
@@ -135,7 +149,8 @@ impl Live {
         roster
     }
 
-    fn finish(&mut self, mut sessions: Vec<Evidence>, read_all_tails: bool) -> Roster {
+    fn finish(&mut self, mut sessions: Vec<Evidence>, surveying: bool) -> Roster {
+        self.branches.iter_mut().for_each(|branches| branches.settle(surveying));
         self.panes.locate(&mut sessions);
         let label = self.store.labeller();
         for session in &mut sessions {
@@ -144,11 +159,10 @@ impl Live {
             if self.surveyed.is_none() {
                 continue;
             }
-            session.branch = self.branches.get(session.cwd()).cloned().flatten();
+            session.branch = self.branches.as_ref().and_then(|branches| branches.get(session.cwd()));
             session.on_screen = requests::on_screen(&self.store, session).unwrap_or_default();
             let path = transcript_of(session);
-            let decides_state = session.status.is_none() || session.record.as_ref().is_none_or(|r| r.heard.is_none());
-            session.tail = if read_all_tails || decides_state {
+            session.tail = if (surveying && self.branches.is_some()) || session.needs_tail() {
                 self.tails.read(&path, |_, _| transcript::tail(&path))
             } else {
                 self.tails.last_read(&path)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Place;
-use crate::session::{Label, Mode, Origin, Pane, Record, Request, Status, Tail};
+use crate::session::{Activity, Label, Mode, Origin, Pane, Record, Request, Stage, Status, Tail};
 
 #[derive(Clone, Debug)]
 pub struct Evidence {
@@ -77,6 +77,23 @@ impl Evidence {
     pub fn prompt(&self) -> Option<&str> {
         let Evidence { record, tail, .. } = self;
         record.as_ref().and_then(|record| record.prompt.as_deref()).or_else(|| tail.as_ref()?.prompt.as_deref())
+    }
+
+    /// Whether the transcript could change the state, and not only add to the row.
+    pub fn needs_tail(&self) -> bool {
+        let hooked = self.record.as_ref().filter(|record| record.heard.is_some());
+        let Some((status, record)) = self.status.as_ref().zip(hooked) else { return true };
+        match status.activity {
+            Activity::Starting => true,
+            Activity::Busy => false,
+            Activity::Blocked(_) => record.requests.is_empty(),
+            // With no Interrupt hook, only the transcript knows that a later, queued turn was cut short.
+            Activity::AtRest { .. } => record.turn.as_ref().is_none_or(|turn| match turn.stage {
+                Stage::Done { .. } => record.seen != Some(turn.at),
+                Stage::Failed { .. } => true,
+                Stage::Working | Stage::Interrupted => false,
+            }),
+        }
     }
 
     /// The session's own directory.

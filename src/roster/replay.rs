@@ -123,7 +123,7 @@ impl World {
         let mut sessions = join(&records, statuses, |status, process, _| {
             origin(status.id.clone(), process.pid, status.mode, status.started)
         });
-        for session in &mut sessions {
+        for session in sessions.iter_mut().filter(|session| session.needs_tail()) {
             session.tail = transcript::tail(&self.transcript(&session.origin.id)).map(Arc::new);
         }
         Roster::new(sessions)

@@ -15,7 +15,7 @@ use eyre::{OptionExt, Result};
 use jiff::Timestamp;
 
 use crate::action::{Client, jump};
-use crate::live::Live;
+use crate::live::{A_MOMENT, Live};
 use crate::roster::{Direction, Rank, Roster, Row};
 use crate::session::{Pane, Process, State};
 use crate::terminal::Screen;
@@ -98,7 +98,7 @@ fn become_shell() -> Result<()> {
 
 impl Sidebar {
     fn new(pane: Pane) -> Result<Self> {
-        let (live, now) = (Live::new(Some(pane.server.clone()))?, Instant::now());
+        let (live, now) = (Live::for_showing(Some(pane.server.clone()), A_MOMENT)?, Instant::now());
         let (options, theme, roster, cells, order, cursor, top, lines, followed, notice) = Default::default();
         Ok(Self {
             pane,

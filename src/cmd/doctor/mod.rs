@@ -14,7 +14,8 @@ const ERRORS_SHOWN: usize = 5;
 
 pub fn run(caller: &Caller, id: Option<&str>) -> Result<()> {
     if let Some(id) = id {
-        return print(aligned(explain::row(&caller.row(id)?)));
+        caller.options();
+        return print(aligned(explain::row(Live::full_roster(tmux::nearest())?.find(id, tmux::here().as_ref())?)));
     }
     match report(caller)? {
         0 => Ok(()),
