@@ -1,12 +1,12 @@
 //! `cts completions` and `cts man`, both made from the command line's definition.
 
-use clap::Command;
+use clap::{Arg, Command};
 use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 use eyre::Result;
 
-/// The generators would offer hidden commands and flags too.
+/// The generators would offer hidden commands, flags and values too.
 fn public(cli: &Command) -> Command {
     let args = cli.get_arguments().filter(|arg| !arg.is_hide_set()).cloned();
     let commands = cli.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
@@ -17,7 +17,13 @@ fn public(cli: &Command) -> Command {
         .about(about)
         .long_about(long_about)
         .args(args)
-        .subcommands(commands)
+        .subcommands(commands.map(|command| command.mut_args(with_public_values)))
+}
+
+fn with_public_values(arg: Arg) -> Arg {
+    let (hidden, shown): (Vec<_>, Vec<_>) =
+        arg.get_possible_values().into_iter().partition(|value| value.is_hide_set());
+    if hidden.is_empty() { arg } else { arg.value_parser(shown) }
 }
 
 pub fn completions(cli: &Command, shell: Shell) -> Result<()> {
