@@ -25,12 +25,12 @@ offer() {
 }
 
 [ "${1:-}" != --find ] || { find_cts; exit; }
-if ! cts=$(find_cts); then
-  offer popup:B next:C-n prev:C-p back:C-^ toggle:b
+if ! { cts=$(find_cts) && "$cts" init; }; then
+  # Not C-n and C-p, which many have bound: only cts itself can remember a key and give it back.
+  offer popup:B toggle:b
   exit
 fi
-"$cts" init || exit
-case $("$cts" lacks "$checkout") in
+case $("$cts" lacks "$checkout" || echo build) in
   build) offer popup:B ;;
   # Whoever loads this file by hand has chosen to do without `cts setup`.
   plugin) if tmux show-environment -g TMUX_PLUGIN_MANAGER_PATH >/dev/null 2>&1; then offer popup:B; fi ;;

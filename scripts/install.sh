@@ -27,7 +27,7 @@ origin() {
     s#(\.git)?/*$##
     s#^ssh://([^@/]*@)?([^:/]*)(:[0-9]+)?/#https://\2/#
     s#^[^@/:]*@([^:/]*):#https://\1/#
-    s#^(https?://)([^@/]*@)?#\1#p' | grep .
+    s#^(https?://)([^/]*@)?#\1#p' | grep .
 }
 
 sha256() {
@@ -41,7 +41,11 @@ fetch() {
 download() {
   version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml | head -n 1)
   have curl && release=$(origin)/releases/download/v$version && archive=cts-$version-$(platform).tar.gz || return 1
-  fetch SHA256SUMS && fetch "$archive" || return 1
+  echo "Looking for $archive in $release"
+  if ! { fetch SHA256SUMS && fetch "$archive"; }; then
+    echo 'It could not be downloaded.'
+    return 1
+  fi
   if [ "$(sha256 <"$work/$archive")" != "$(awk -v name="$archive" '$2 == name { print $1 }' "$work/SHA256SUMS")" ]; then
     echo "install.sh: $archive does not match its checksum, and was discarded" >&2
     return 1

@@ -3,12 +3,13 @@
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 cd "$checkout" || exit
 . scripts/lib/need.sh
-PATH=$PATH:$HOME/.cargo/bin
+# No profile has been read, and the server may be older than cargo or claude.
+PATH=$PATH:$HOME/.cargo/bin:$HOME/.local/bin
 
 # say ENGLISH JAPANESE
 say() {
   lang=$(tmux show-options -gqv @cts_lang)
-  case ${lang:-${LC_ALL:-${LANG:-}}} in ja*) printf '%s ' "$2" ;; *) printf '%s ' "$1" ;; esac
+  case ${lang:-${LC_ALL:-${LC_MESSAGES:-${LANG:-}}}} in ja*) printf '%s ' "$2" ;; *) printf '%s ' "$1" ;; esac
 }
 
 agreed() {
@@ -22,7 +23,7 @@ see_to() {
   elif have cargo; then
     agreed 'cts is not built, or is older than this checkout. Build it now? It takes a few minutes.' \
       'cts が未ビルドか、このチェックアウトより古くなっています。ビルドしますか? 数分かかります。' &&
-      build_release && target/release/cts init && target/release/cts setup --no-tmux-config
+      build_release && target/release/cts setup --no-tmux-config
   else
     agreed 'cts is missing or out of date, and there is no cargo. Download a release?' \
       'cts がないか古く、cargo もありません。リリースをダウンロードしますか?' &&
@@ -30,11 +31,15 @@ see_to() {
   fi
 }
 
-lacks=build
 # With the real keys in place, a "no" is not asked again until tmux next loads the plugin.
-cts=$(./plugin.tmux --find) && "$cts" init && lacks=$("$cts" lacks "$checkout")
+load() {
+  cts=$(./plugin.tmux --find) && "$cts" init
+}
+
+load && lacks=$("$cts" lacks "$checkout") || lacks=build
 [ -n "$lacks" ] || exec "$cts" pick
-see_to "$lacks" && "$(./plugin.tmux --find)" init
+see_to "$lacks"
+load
 echo
 say 'Press Enter to close.' 'Enter で閉じます。'
 read -r _

@@ -32,6 +32,8 @@ pub struct Settings {
     pub enabled: bool,
     pub marketplace: Option<PathBuf>,
     pub hooks_disabled: bool,
+    /// Why the file cannot be parsed, in which case Claude Code ignores all of it.
+    pub fault: Option<String>,
 }
 
 pub fn settings_file(config_dir: &Path) -> PathBuf {
@@ -41,14 +43,33 @@ pub fn settings_file(config_dir: &Path) -> PathBuf {
 pub fn settings(config_dir: &Path) -> Settings {
     let bytes = std::fs::read(settings_file(config_dir)).unwrap_or_default();
     let json = String::from_utf8_lossy(&bytes);
-    let settings = Object::parse(json.trim_start_matches('\u{feff}')).unwrap_or_default();
+    let settings = match Object::parse(json.trim_start_matches('\u{feff}')) {
+        Ok(settings) => settings,
+        Err(_) if json.trim().is_empty() => Object::default(),
+        Err(error) => {
+            let file = settings_file(config_dir);
+            let fault =
+                tr!("{} is not valid JSON: {error}", "{} は正しい JSON ではありません: {error}", file.display());
+            return Settings { fault: Some(fault), ..Settings::default() };
+        }
+    };
     let plugins = settings.object("enabledPlugins");
     let source = settings.object("extraKnownMarketplaces").object(MARKETPLACE).object("source");
     Settings {
         enabled: plugins.keys().any(|name| name.starts_with("cts@") && plugins.flag(name)),
         marketplace: source.text("path").map(Into::into),
         hooks_disabled: settings.flag("disableAllHooks"),
+        fault: None,
     }
+}
+
+/// The settings, for changing them. On a file that it cannot parse, `claude plugin` stops half way.
+pub fn sound_settings(config_dir: &Path) -> Result<Settings> {
+    let settings = settings(config_dir);
+    if let Some(fault) = settings.fault {
+        refuse!("{fault}; correct it first", "{fault}。先に修正してください");
+    }
+    Ok(settings)
 }
 
 /// What `register` would put in `settings.json`.
@@ -62,7 +83,8 @@ pub fn register(program: &str, config_dir: &Path, folder: &Path) -> Result<()> {
     run(program, config_dir, &["marketplace", "add", &folder.to_string_lossy()])?;
     run(program, config_dir, &["install", PLUGIN])?;
     if !settings(config_dir).enabled {
-        run(program, config_dir, &["enable", PLUGIN])?;
+        // With no scope, the working directory would decide which settings change.
+        run(program, config_dir, &["enable", "--scope", "user", PLUGIN])?;
     }
     // Older clients run a copy of the plugin, not the folder.
     if known { run(program, config_dir, &["update", PLUGIN]) } else { Ok(()) }

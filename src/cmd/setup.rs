@@ -2,15 +2,17 @@
 
 use std::path::Path;
 
-use eyre::Result;
+use eyre::{Result, WrapErr};
 
 use super::{Caller, confirm, doctor, init, print};
 use crate::claude::{self, plugin};
-use crate::install::{self, Step, sources};
+use crate::install::{self, Step, checkout};
 use crate::live::Live;
+use crate::roster::Row;
+use crate::session::Server;
 use crate::store::Store;
 use crate::text::one_line;
-use crate::tmux::{self, Call};
+use crate::tmux::{self, Call, options::Options};
 use crate::view::home_relative;
 
 pub fn setup(caller: &Caller, yes: bool, edits_config: bool) -> Result<()> {
@@ -19,13 +21,22 @@ pub fn setup(caller: &Caller, yes: bool, edits_config: bool) -> Result<()> {
     if steps.is_empty() {
         print([tr!("cts is set up already.", "cts は設定済みです。")])?;
     }
-    carry_out(caller, steps, yes)?;
-    if let Some(server) = server.as_ref().filter(|_| edits_config) {
-        init::load(server, &installed.to_string_lossy())?;
+    let load = server
+        .as_ref()
+        .map(|_| tr!("load cts into the running tmux server", "実行中の tmux サーバーに cts を読み込み"));
+    carry_out(caller, steps, load, yes)?;
+    if let Some(server) = &server {
+        init::load(server, &installed.to_string_lossy()).wrap_err_with(|| {
+            tr!("cts is installed, but not loaded into tmux", "cts をインストールしましたが、tmux に読み込めません")
+        })?;
     }
     print([""])?;
     doctor::report(caller)?;
-    let prefix = server.and_then(|server| Call::to(&server).then(["show-options", "-gv", "prefix"]).run().ok());
+    first_steps(server.as_ref(), options, &installed)
+}
+
+fn first_steps(server: Option<&Server>, options: &Options, installed: &Path) -> Result<()> {
+    let prefix = server.and_then(|server| Call::to(server).then(["show-options", "-gv", "prefix"]).run().ok());
     let prefix = prefix.map_or_else(|| tr!("the prefix", "プレフィックス"), |key| key.trim().to_owned());
     print([tr!("\nIn tmux, press {prefix} and then:", "\ntmux で {prefix} に続けて押してください:")])?;
     let keys = [
@@ -36,7 +47,7 @@ pub fn setup(caller: &Caller, yes: bool, edits_config: bool) -> Result<()> {
     print(
         keys.iter().filter_map(|(option, meaning)| Some(format!("  {:<5}{meaning}", options.keys(option).first()?))),
     )?;
-    let dir = home_relative(&installed.parent().unwrap_or(&installed).to_string_lossy());
+    let dir = home_relative(&installed.parent().unwrap_or(installed).to_string_lossy());
     print(which::which("cts").is_err().then(|| {
         tr!(
             "\nTo run cts from a shell, add {dir} to PATH.",
@@ -50,7 +61,7 @@ pub fn uninstall(caller: &Caller, yes: bool, purge: bool) -> Result<()> {
     let store = Store::open()?;
     let steps = install::uninstall(&store, purge)?;
     let nothing = steps.is_empty();
-    carry_out(caller, steps, yes)?;
+    carry_out(caller, steps, None, yes)?;
     // This fails, as it should, while the user's own things are in it.
     std::fs::remove_dir(store.root()).ok();
     print([if nothing {
@@ -61,6 +72,13 @@ pub fn uninstall(caller: &Caller, yes: bool, purge: bool) -> Result<()> {
             "cts をアンインストールしました。実行中のセッションでは /reload-plugins を入力してください。"
         )
     }])?;
+    print(install::still_loading().iter().map(|path| {
+        let path = home_relative(&path.to_string_lossy());
+        tr!(
+            "{path} still loads cts; that is yours to remove.",
+            "{path} はまだ cts を読み込みます。手動で削除してください。"
+        )
+    }))?;
     let kept = home_relative(&store.root().to_string_lossy());
     print(store.root().exists().then(|| {
         tr!(
@@ -70,15 +88,12 @@ pub fn uninstall(caller: &Caller, yes: bool, purge: bool) -> Result<()> {
     }))
 }
 
-/// Shows the steps, asks, and takes them.
-fn carry_out(caller: &Caller, steps: Vec<Step>, yes: bool) -> Result<()> {
+/// Shows the steps and what is to follow them, asks, and takes them.
+fn carry_out(caller: &Caller, steps: Vec<Step>, afterwards: Option<String>, yes: bool) -> Result<()> {
     let (manual, steps): (Vec<_>, Vec<_>) = steps.into_iter().partition(|step| step.by_hand().is_some());
     if !steps.is_empty() {
-        print(
-            [tr!("This will:", "次を行います:")]
-                .into_iter()
-                .chain(steps.iter().map(|step| format!("  - {}", step.describe()))),
-        )?;
+        print([tr!("This will:", "次を行います:")])?;
+        print(steps.iter().map(Step::describe).chain(afterwards).map(|change| format!("  - {change}")))?;
         if !(yes || confirm(&tr!("Go ahead?", "続けますか?"))?) {
             refuse!("nothing was changed", "何も変更していません");
         }
@@ -92,24 +107,13 @@ fn carry_out(caller: &Caller, steps: Vec<Step>, yes: bool) -> Result<()> {
 
 /// Prints `build` if this binary is older than the checkout, or else `plugin` if Claude Code lacks that.
 pub fn lacks(checkout: &Path) -> Result<()> {
-    let own_build =
-        checkout.join("target/release/cts").canonicalize().ok() == std::env::current_exe()?.canonicalize().ok();
-    let outdated = if own_build {
-        sources::fingerprint(checkout).is_some_and(|now| now.to_string() != env!("CTS_SOURCES"))
-    } else {
-        let manifest = std::fs::read_to_string(checkout.join("Cargo.toml")).unwrap_or_default();
-        let version = manifest.lines().find_map(|line| line.strip_prefix("version = "));
-        version.is_some_and(|version| crate::text::numbers(version) > crate::text::numbers(env!("CARGO_PKG_VERSION")))
-    };
-    if outdated {
+    if checkout::is_newer(checkout) {
         return print(["build"]);
     }
     let enabled =
         claude::config_dir().is_some_and(|dir| plugin::settings(&dir).enabled) && plugin::launched_binary().is_some();
-    let heard = Live::new(None)?
-        .glance()?
-        .rows
-        .iter()
-        .any(|row| row.evidence.record.as_ref().is_some_and(|r| r.heard.is_some()));
-    print((!enabled && !heard).then_some("plugin"))
+    // A project's settings or --plugin-dir may load it instead.
+    let is_heard = |row: &Row| row.evidence.record.as_ref().is_some_and(|record| record.heard.is_some());
+    let loaded = enabled || Live::new(None)?.glance()?.rows.iter().any(is_heard);
+    print((!loaded).then_some("plugin"))
 }

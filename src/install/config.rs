@@ -34,30 +34,35 @@ fn usual() -> Vec<PathBuf> {
     [Some(home.join(".tmux.conf")), xdg, Some(home.join(".config/tmux/tmux.conf"))].into_iter().flatten().collect()
 }
 
-/// The file to add the line to, unless cts is loaded from one already.
-pub fn needing_line(server: Option<&Server>) -> Result<Option<PathBuf>> {
-    // A running server may have been started with -f.
+/// The files that the server has read, which `tmux -f` may have chosen, or else the usual ones.
+fn in_use(server: Option<&Server>) -> Vec<PathBuf> {
     let read = server.and_then(|server| Call::to(server).then(["display-message", "-p", "#{config_files}"]).run().ok());
-    let read = read
-        .iter()
-        .flat_map(|files| files.trim_end().split(','))
-        .map(PathBuf::from)
-        .filter(|path| !path.starts_with("/etc") && !path.ends_with("etc/tmux.conf"));
-    let existing: Vec<_> = read.chain(usual()).filter(|path| path.is_file()).collect();
-    // Frameworks keep the user's own settings in a file beside theirs.
-    let own = |path: &PathBuf| Some(path.with_added_extension("local")).filter(|local| local.is_file());
-    let loads =
-        Regex::new(r##"(?m-u)^[^#\n]*(claude-tmux-switcher|/cts(/plugin\.tmux|\.git|['"#]|\s*$)|\bcts['"]? init)"##)?;
-    if existing
-        .iter()
-        .flat_map(|path| [Some(path.clone()), own(path)])
-        .flatten()
-        .any(|path| fs::read(path).is_ok_and(|text| loads.is_match(&text)))
-    {
-        return Ok(None);
+    // A relative path is relative to wherever the server was started.
+    let is_users = |path: &PathBuf| path.is_absolute() && !path.starts_with("/etc") && !path.ends_with("etc/tmux.conf");
+    let read = read.iter().flat_map(|files| files.trim_end().split(',')).map(PathBuf::from).filter(is_users);
+    let (mut files, usual): (Vec<_>, _) = (read.filter(|path| path.is_file()).collect(), usual());
+    if files.iter().all(|path| usual.contains(path)) {
+        files.extend(usual.into_iter().filter(|path| path.is_file()));
     }
-    let chosen = existing.first().map(|path| own(path).unwrap_or(path.clone()));
-    chosen.or(usual().into_iter().next()).ok_or_eyre("HOME is not set").map(Some)
+    // Frameworks keep the user's own settings in a file beside theirs.
+    files
+        .into_iter()
+        .flat_map(|path| [path.with_added_extension("local"), path])
+        .filter(|path| path.is_file())
+        .collect()
+}
+
+/// The file that loads cts, by the marked line, by hand or through TPM.
+pub fn loading(server: Option<&Server>) -> Option<PathBuf> {
+    let name = "(cts|claude-tmux-switcher)";
+    let ways = format!(r##"@plugin\s+\S*/{name}(\.git)?/?(['"#\s]|$)|/{name}/plugin\.tmux|\bcts['"]? init\b"##);
+    let loads = Regex::new(&format!(r"(?m-u)^[^#\n]*({ways})")).ok()?;
+    in_use(server).into_iter().find(|path| fs::read(path).is_ok_and(|text| loads.is_match(&text)))
+}
+
+/// The file to add the line to.
+pub fn preferred(server: Option<&Server>) -> Result<PathBuf> {
+    in_use(server).into_iter().chain(usual()).next().ok_or_eyre("HOME is not set")
 }
 
 /// Appending keeps a link, the owner and the mode as they are.
@@ -70,7 +75,7 @@ pub fn add_line(path: &Path) -> std::io::Result<Added> {
 }
 
 /// The files that hold the line. The user may have moved it since it was `added`.
-pub fn with_line(added: Option<Added>) -> Vec<Added> {
+pub fn with_line(added: Vec<Added>) -> Vec<Added> {
     let others = usual().into_iter().map(|path| Added { path, created: false, ended_last_line: false });
     let mut seen = std::collections::HashSet::new();
     let holds = |file: &Added| fs::read(&file.path).is_ok_and(|text| text.contains_str(MARK));
@@ -78,17 +83,15 @@ pub fn with_line(added: Option<Added>) -> Vec<Added> {
 }
 
 pub fn remove_line(added: &Added) -> std::io::Result<()> {
-    let (path, text) = (added.path.canonicalize()?, fs::read(&added.path)?);
+    let text = fs::read(&added.path)?;
     let mut kept: Vec<u8> =
         text.lines_with_terminator().filter(|line| !line.contains_str(MARK)).flatten().copied().collect();
     if added.ended_last_line && text.lines().next_back().is_some_and(|line| line.contains_str(MARK)) {
         kept.pop();
     }
     if added.created && kept.is_empty() {
-        return fs::remove_file(path);
+        return fs::remove_file(added.path.canonicalize()?);
     }
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    draft.write_all(&kept)?;
-    draft.as_file().set_permissions(path.metadata()?.permissions())?;
-    draft.persist(path).map(drop).map_err(Into::into)
+    // In place, like `add_line`: a rename would cut a hard link, and fails on a file mounted in a container.
+    fs::write(&added.path, kept)
 }

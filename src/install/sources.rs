@@ -5,7 +5,7 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
-pub const PATHS: [&str; 3] = ["src", "claude-plugin", "Cargo.lock"];
+pub const PATHS: [&str; 4] = ["src", "claude-plugin", ".claude-plugin", "Cargo.lock"];
 
 /// Nothing, if the sources are not there.
 pub fn fingerprint(checkout: &Path) -> Option<u64> {

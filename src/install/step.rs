@@ -110,7 +110,7 @@ impl Step {
                 plugin::register(claude_command, account, folder)?;
                 receipt.accounts.insert(account.clone());
             }
-            Self::AddLine(path) => receipt.tmux_config = Some(config::add_line(path)?),
+            Self::AddLine(path) => receipt.tmux_configs.insert(0, config::add_line(path)?),
             Self::Unload(server) => {
                 windows::turn(server, false)?;
                 bindings::unbind(server)?;

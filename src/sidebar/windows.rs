@@ -17,7 +17,7 @@ const ROUNDS: usize = 4;
 
 pub fn turn(server: &Server, on: bool) -> Result<()> {
     // The plugin need not have been loaded.
-    if on && !hooks::are_set(server) {
+    if on && !hooks::are_set(server)? {
         hooks::set(server, &process::own_path()?)?;
     }
     Call::to(server).then(["set-option", "-g", SIDEBAR_ON, if on { "1" } else { "0" }]).run()?;

@@ -61,8 +61,8 @@ pub fn unset(server: &Server) -> Result<()> {
     tell_next_client(server, None)
 }
 
-pub fn are_set(server: &Server) -> bool {
-    Call::to(server).then(["show-hooks", "-g"]).run().is_ok_and(|hooks| hooks.contains(&slot(CHANGES[0])))
+pub fn are_set(server: &Server) -> Result<bool> {
+    Ok(Call::to(server).then(["show-hooks", "-g"]).run()?.contains(&slot(CHANGES[0])))
 }
 
 /// Shows a message to the next client that attaches. With none, it takes back an earlier one.

@@ -5,25 +5,11 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use crate::support::{Run, Sandbox, Tmux, repository};
+use nix::sys::signal::Signal;
+
+use crate::support::{Run, Sandbox, Tmux, new_user, repository, signal};
 
 const MARK: &str = "# added by cts setup";
-
-fn new_user() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.script(
-        "bin/claude",
-        r#"settings=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json
-        mkdir -p "${settings%/*}"
-        case $* in
-          --version) echo '2.1.358 (Claude Code)' ;;
-          'plugin marketplace add '*)
-            printf '{"enabledPlugins":{"cts@cts":true},"extraKnownMarketplaces":{"cts":{"source":{"path":"%s"}}}}' "$4" >"$settings" ;;
-          'plugin marketplace remove cts') echo '{}' >"$settings" ;;
-        esac"#,
-    );
-    sandbox
-}
 
 fn setup(sandbox: &Sandbox) -> String {
     sandbox.cts(&["setup", "--yes"]).run().success()
@@ -128,12 +114,64 @@ fn a_config_that_loads_cts_already_gets_no_line() {
     for (text, loads) in [
         ("set -g @plugin 'someone/cts'\n", true),
         ("run ~/src/claude-tmux-switcher/plugin.tmux\n", true),
+        ("set -g @plugin 'git@localhost:someone/cts.git#main'\r\n", true),
+        ("bind s display-popup -E '~/.local/bin/cts'\nbind c new-window -c ~/src/claude-tmux-switcher\n", false),
         ("# run ~/cts/plugin.tmux\nset -g @cts_lang ja\nset -g @plugin 'someone/projects'\n", false),
     ] {
         let sandbox = new_user();
         let config = sandbox.write(".tmux.conf", text);
         setup(&sandbox);
         assert_eq!(fs::read_to_string(config).unwrap() == text, loads, "{text}");
+    }
+}
+
+#[test]
+fn the_file_that_tmux_was_started_with_gets_the_line_too() {
+    let sandbox = new_user();
+    setup(&sandbox);
+    let (_tmux, chosen) = (sandbox.tmux("default"), sandbox.root().join("tmux.conf"));
+
+    assert!(setup(&sandbox).contains("load cts into the running tmux server"));
+    assert!(fs::read_to_string(&chosen).unwrap().contains(MARK));
+
+    sandbox.cts(&["uninstall", "--yes"]).run().success();
+    assert!(!fs::read_to_string(&chosen).unwrap().contains(MARK) && !sandbox.home().join(".tmux.conf").exists());
+}
+
+#[test]
+fn uninstall_names_what_it_leaves_to_the_user() {
+    let sandbox = new_user();
+    sandbox.write(".tmux.conf", "set -g @plugin 'someone/cts'\n");
+    setup(&sandbox);
+    assert!(sandbox.cts(&["uninstall", "--yes"]).run().success().contains("~/.tmux.conf still loads cts"));
+}
+
+#[test]
+fn uninstall_keeps_the_binary_while_a_stopped_server_has_keys_for_it() {
+    let sandbox = new_user();
+    let (tmux, installed) = (sandbox.tmux("default"), sandbox.home().join(".local/bin/cts"));
+    setup(&sandbox);
+
+    signal(tmux.pid, Signal::SIGSTOP);
+    sandbox.cts(&["uninstall", "--yes"]).run().assert_refused("does not answer");
+    assert!(installed.exists());
+
+    signal(tmux.pid, Signal::SIGCONT);
+    sandbox.cts(&["uninstall", "--yes"]).run().success();
+    assert!(!installed.exists() && !tmux.run(&["list-keys", "-N"]).contains("cts"));
+}
+
+#[test]
+fn settings_that_do_not_parse_stop_setup_and_uninstall_before_any_change() {
+    let sandbox = new_user();
+    for (command, text) in [("setup", "{\n// mine\n}"), ("uninstall", "{\n\"model\": ")] {
+        sandbox.write(".claude/settings.json", text);
+        let before = files(&sandbox.home());
+        sandbox.cts(&[command, "--yes"]).run().assert_refused("at line 2");
+        assert!(files(&sandbox.home()) == before);
+
+        sandbox.write(".claude/settings.json", "\u{feff}{}");
+        setup(&sandbox);
     }
 }
 
@@ -202,5 +240,6 @@ fn completions_and_the_man_page_offer_the_public_commands() {
     for args in [&["completions", "bash"][..], &["completions", "zsh"], &["completions", "fish"], &["man"]] {
         let text = sandbox.cts(args).run().success();
         assert!(text.contains("snapshot") && text.contains("purge") && !text.contains("lacks"), "{args:?}");
+        assert!(!text.contains("arrange"), "{args:?}");
     }
 }

@@ -112,6 +112,6 @@ class Sandbox:
         argv = [str(self.claude), "--permission-mode=manual"]
         argv += [f"--plugin-dir={plugin}" for plugin in self._plugins]
         # After options, 2.1.235 takes a subcommand for a prompt.
-        attach = f'case $1 in attach|stop) exec {shlex.quote(str(self.claude))} "$@";; esac'
+        attach = f'case $1 in attach|stop|plugin) exec {shlex.quote(str(self.claude))} "$@";; esac'
         script = f'#!/bin/sh\n{attach}\nexec {shlex.join(argv)} "$@"\n'
         write(self.home / "bin/claude", script, executable=True)

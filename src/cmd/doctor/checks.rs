@@ -11,7 +11,7 @@ use crate::session::Server;
 use crate::store::Store;
 use crate::text::numbers;
 use crate::tmux::options::Options;
-use crate::tmux::{Call, bindings};
+use crate::tmux::{Call, Silent, bindings};
 use crate::view::age;
 
 pub enum Finding {
@@ -72,7 +72,12 @@ fn keys(server: Option<&Server>, options: &Options) -> Finding {
     let Some(server) = server else {
         return Finding::Note(tr!("not checked: no tmux server is running", "未確認: tmux サーバーが動いていません"));
     };
-    let bound = bindings::bound(server).unwrap_or_default();
+    let bound = match bindings::bound(server) {
+        Err(error) if error.is::<Silent>() => {
+            return Finding::Note(tr!("not checked: tmux does not answer", "未確認: tmux が応答しません"));
+        }
+        bound => bound.unwrap_or_default(),
+    };
     let missing: Vec<_> = bindings::KEYS
         .iter()
         .filter(|key| !options.keys(key.option).is_empty() && !bound.iter().any(|(_, note)| note == key.note))
@@ -117,6 +122,15 @@ fn heard(row: &&Row) -> Option<Timestamp> {
 
 fn plugin(sessions: &[&Row]) -> Finding {
     let settings = claude::config_dir().map(|dir| plugin::settings(&dir)).unwrap_or_default();
+    if let Some(fault) = settings.fault {
+        return failure(
+            fault,
+            tr!("correct it; Claude Code allows no comments", "修正してください。コメントは使えません"),
+        );
+    }
+    if let Some(folder) = settings.marketplace.filter(|folder| settings.enabled && !folder.exists()) {
+        return failure(tr!("its folder {} is gone", "フォルダー {} がありません", folder.display()), run_setup());
+    }
     if settings.hooks_disabled {
         return failure(
             tr!("disableAllHooks is set", "disableAllHooks が設定されています"),

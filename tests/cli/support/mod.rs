@@ -23,6 +23,23 @@ pub fn start() -> (Sandbox, Tmux) {
     (sandbox, tmux)
 }
 
+/// A sandbox with nothing of cts installed, and a stand-in for `claude plugin`.
+pub fn new_user() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.script(
+        "bin/claude",
+        r#"settings=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json
+        mkdir -p "${settings%/*}"
+        case $* in
+          --version) echo '2.1.358 (Claude Code)' ;;
+          'plugin marketplace add '*)
+            printf '{"enabledPlugins":{"cts@cts":true},"extraKnownMarketplaces":{"cts":{"source":{"path":"%s"}}}}' "$4" >"$settings" ;;
+          'plugin marketplace remove cts') echo '{}' >"$settings" ;;
+        esac"#,
+    );
+    sandbox
+}
+
 /// One word for sh, and for tmux's parser.
 pub fn quote(word: impl AsRef<std::ffi::OsStr>) -> String {
     format!("'{}'", word.as_ref().to_string_lossy().replace('\'', r"'\''"))

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Launch, Run, Terminal, Tmux, wait_until};
+use super::{Launch, Run, Terminal, Tmux, quote, wait_until};
 
 /// Where a program is on `PATH`.
 pub fn which(program: &str) -> Option<PathBuf> {
@@ -89,6 +89,17 @@ impl Sandbox {
         for name in ["plugin.tmux", "scripts", "claude-plugin", ".claude-plugin"] {
             symlink(repository().join(name), dir.join(name)).unwrap();
         }
+    }
+
+    /// Lays out a checkout with no build in it. A stand-in for cargo makes one, and leaves `~/built`.
+    pub fn unbuilt_checkout(&self) -> PathBuf {
+        let dir = self.mkdir("my clone");
+        for name in ["plugin.tmux", "scripts", "Cargo.toml"] {
+            symlink(repository().join(name), dir.join(name)).unwrap();
+        }
+        let build = format!("mkdir -p target/release && ln -f {} target/release/cts", quote(self.binary()));
+        self.script("bin/cargo", &format!(r#"{build} && echo "$*" >~/built"#));
+        dir
     }
 
     /// Writes a shell script that can be run at once. See `make_checkout` for why it is a copy.
