@@ -62,7 +62,8 @@ pub fn unset(server: &Server) -> Result<()> {
 }
 
 pub fn are_set(server: &Server) -> Result<bool> {
-    Ok(Call::to(server).then(["show-hooks", "-g"]).run()?.contains(&slot(CHANGES[0])))
+    // Not any hook will do: tmux 3.2 lists `window-linked` only among the windows' hooks.
+    Ok(Call::to(server).then(["show-hooks", "-g"]).run()?.contains(&slot(RENAMED)))
 }
 
 /// Shows a message to the next client that attaches. With none, it takes back an earlier one.
