@@ -62,8 +62,6 @@ pub fn uninstall(caller: &Caller, yes: bool, purge: bool) -> Result<()> {
     let steps = install::uninstall(&store, purge)?;
     let nothing = steps.is_empty();
     carry_out(caller, steps, None, yes)?;
-    // This fails, as it should, while the user's own things are in it.
-    std::fs::remove_dir(store.root()).ok();
     print([if nothing {
         tr!("There is nothing to remove.", "削除するものはありません。")
     } else {

@@ -13,8 +13,10 @@ use eyre::Result;
 use crate::live::Live;
 use crate::roster::{Roster, Row};
 use crate::session::{Process, State};
+use crate::store::Store;
 use notify::Notifier;
 
+const LOCK: &str = "follow";
 const TICK: Duration = Duration::from_millis(100);
 /// A hook and the change of status that goes with it come in either order, less than this apart.
 const AFTERMATH: Duration = Duration::from_millis(700);
@@ -30,7 +32,7 @@ pub fn run(live: &mut Live, changed: bool) -> Result<()> {
     live.pulse();
     let mut nudged = changed.then(Instant::now);
     // A nudge that comes as the turn is given up would find nobody, so there is one more look after that.
-    while let Some(turn) = live.store.try_lock("follow")? {
+    while let Some(turn) = live.store.try_lock(LOCK)? {
         follow(live, nudged)?;
         drop(turn);
         if !live.pulse().0 {
@@ -39,6 +41,17 @@ pub fn run(live: &mut Live, changed: bool) -> Result<()> {
         nudged = Some(Instant::now());
     }
     Ok(())
+}
+
+/// Waits a while for the process at work to finish. No other starts as long as the result is kept.
+pub fn hold_off(store: &Store) -> Option<std::fs::File> {
+    let began = Instant::now();
+    loop {
+        match store.try_lock(LOCK) {
+            Ok(None) if began.elapsed() < 4 * SURVEY_EVERY => std::thread::sleep(TICK),
+            turn => return turn.ok().flatten(),
+        }
+    }
 }
 
 fn follow(live: &mut Live, mut nudged: Option<Instant>) -> Result<()> {

@@ -93,10 +93,13 @@ pub fn uninstall(store: &Store, purge: bool) -> Result<Vec<Step>> {
     );
     let binary =
         receipt.binary.then(plugin::installed_binary).transpose()?.filter(|path| path.is_symlink() || is_cts(path));
-    let state = if purge { vec![store.root().to_owned()] } else { store.disposable() };
-    // The receipt is among the state, which goes last so that a failed run can be repeated.
-    let paths = [folder, store::cache_dir()?].into_iter().chain(binary).chain(state);
+    let paths = [folder, store::cache_dir()?].into_iter().chain(binary);
     steps.extend(paths.filter(|path| path.symlink_metadata().is_ok()).map(Step::Remove));
+    // The receipt is among the state, which goes last so that a failed run can be repeated.
+    let has_state = if purge { store.root().exists() } else { !store.disposable().is_empty() };
+    if has_state || !steps.is_empty() {
+        steps.push(Step::ClearState { root: store.root().to_owned(), purge });
+    }
     Ok(steps)
 }
 
@@ -112,7 +115,7 @@ pub fn take(store: &Store, steps: &[Step], claude_command: &str) -> Vec<eyre::Re
     let mut failures = Vec::new();
     for step in steps {
         // Claude Code would go on looking for a plugin that it still has on record.
-        if !failures.is_empty() && matches!(step, Step::Remove(_)) {
+        if !failures.is_empty() && matches!(step, Step::Remove(_) | Step::ClearState { .. }) {
             break;
         }
         let mut receipt = store.get(RECEIPT).unwrap_or_default();

@@ -8,9 +8,10 @@ use nix::unistd::{AccessFlags, access};
 
 use super::{Receipt, config};
 use crate::claude::plugin;
+use crate::follow;
 use crate::session::Server;
 use crate::sidebar::windows;
-use crate::store;
+use crate::store::{self, Store};
 use crate::tmux::{bindings, hooks, placeholders};
 use crate::view::home_relative;
 
@@ -23,6 +24,7 @@ pub enum Step {
     RemoveLine(config::Added),
     Unregister(PathBuf),
     Remove(PathBuf),
+    ClearState { root: PathBuf, purge: bool },
 }
 
 fn shown(path: &Path) -> String {
@@ -61,7 +63,14 @@ impl Step {
                 "claude plugin で {} からプラグインを削除",
                 shown(account)
             ),
-            Self::Remove(path) => tr!("remove {}", "{} を削除", shown(path)),
+            Self::Remove(path) | Self::ClearState { root: path, purge: true } => {
+                tr!("remove {}", "{} を削除", shown(path))
+            }
+            Self::ClearState { root, .. } => tr!(
+                "clear {}, but for your names, notes, snapshots and unsent replies",
+                "{} を削除 (名前、メモ、スナップショット、未送信の返信は残す)",
+                shown(root)
+            ),
         }
     }
 
@@ -112,18 +121,39 @@ impl Step {
             }
             Self::AddLine(path) => receipt.tmux_configs.insert(0, config::add_line(path)?),
             Self::Unload(server) => {
-                windows::turn(server, false)?;
+                // First, or closing the sidebars would fire them. It also turns the sidebar off.
+                hooks::unset(server)?;
+                windows::arrange(server)?;
                 bindings::unbind(server)?;
                 placeholders::restore(server)?;
-                hooks::unset(server)?;
             }
             Self::RemoveLine(added) => config::remove_line(added)?,
             Self::Unregister(account) => plugin::unregister(claude_command, account)?,
-            Self::Remove(path) if path.symlink_metadata()?.is_dir() => fs::remove_dir_all(path)?,
-            Self::Remove(path) => fs::remove_file(path)?,
+            Self::Remove(path) => remove(path)?,
+            Self::ClearState { purge, .. } => clear_state(&Store::open()?, *purge)?,
         }
         Ok(())
     }
+}
+
+fn remove(path: &Path) -> std::io::Result<()> {
+    match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
+    }
+}
+
+fn clear_state(store: &Store, purge: bool) -> std::io::Result<()> {
+    // The follower would write some of it again.
+    let _quiet = follow::hold_off(store);
+    if purge {
+        return remove(store.root());
+    }
+    store.disposable().iter().try_for_each(|path| remove(path))?;
+    // This fails, as it should, while the user's own things are in it.
+    fs::remove_dir(store.root()).ok();
+    Ok(())
 }
 
 /// By rename, so that a cts that is running keeps its file and no hook meets half of one.

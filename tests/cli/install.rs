@@ -136,6 +136,7 @@ fn the_file_that_tmux_was_started_with_gets_the_line_too() {
 
     sandbox.cts(&["uninstall", "--yes"]).run().success();
     assert!(!fs::read_to_string(&chosen).unwrap().contains(MARK) && !sandbox.home().join(".tmux.conf").exists());
+    assert!(!sandbox.state_dir().exists());
 }
 
 #[test]
