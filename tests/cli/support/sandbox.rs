@@ -97,6 +97,10 @@ impl Sandbox {
         for name in ["plugin.tmux", "scripts", "Cargo.toml"] {
             symlink(repository().join(name), dir.join(name)).unwrap();
         }
+        // The developer's own must not be found.
+        if which("cts").is_some() {
+            self.script("bin/cts", "exit 127");
+        }
         let build = format!("mkdir -p target/release && ln -f {} target/release/cts", quote(self.binary()));
         self.script("bin/cargo", &format!(r#"{build} && echo "$*" >~/built"#));
         dir
