@@ -80,7 +80,7 @@ class Session:
         self.pid = int(pid)
         self.hook(START)
         self.hook(PROMPT)
-        self._status(status="busy")
+        self.set_status(status="busy")
         if not number:
             self.ask()
 
@@ -100,14 +100,14 @@ class Session:
 
     def work(self) -> None:
         """Goes on after an approval."""
-        self._status(status="busy")
+        self.set_status(status="busy")
         self.hook(tool("PostToolUse"))
 
     def ask(self) -> None:
         self.hook(tool("PermissionRequest"))
-        self._status(status="waiting", waitingFor="permission prompt")
+        self.set_status(status="waiting", waitingFor="permission prompt")
 
-    def _status(self, **activity: str) -> None:
+    def set_status(self, **activity: str) -> None:
         """Writes the file that the real client keeps for itself."""
         status = {
             "pid": self.pid,
