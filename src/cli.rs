@@ -127,7 +127,7 @@ enum Command {
     Note(Labelling),
     /// Show the sessions at the left of every window
     #[command(after_help = "Example:\n  cts sidebar on")]
-    Sidebar { switch: Option<cmd::glance::Switch> },
+    Sidebar { switch: Option<cmd::sidebar::Switch> },
     /// Print how many sessions are in each state, for a status line or a prompt
     #[command(after_help = "Example:\n  cts status --plain")]
     Status {
@@ -274,7 +274,7 @@ fn dispatch(command: Command, caller: &Caller) -> Result<()> {
         }
         Command::Init => cmd::init::run(),
         Command::Sync { seen, check } => cmd::sync::run(&seen, check),
-        Command::Sidebar { switch } => cmd::glance::sidebar(caller, switch.unwrap_or_default()),
-        Command::Status { plain } => cmd::glance::status(caller, plain),
+        Command::Sidebar { switch } => cmd::sidebar::run(caller, switch.unwrap_or_default()),
+        Command::Status { plain } => cmd::status::run(caller, plain),
     }
 }

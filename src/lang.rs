@@ -53,9 +53,16 @@ macro_rules! tr {
     };
 }
 
+/// A translated error.
+macro_rules! refusal {
+    ($($wording:tt)*) => {
+        eyre::Report::msg(tr!($($wording)*))
+    };
+}
+
 /// Returns a translated error.
 macro_rules! refuse {
     ($($wording:tt)*) => {
-        return Err(eyre::Report::msg(tr!($($wording)*)))
+        return Err(refusal!($($wording)*))
     };
 }

@@ -61,24 +61,24 @@ pub fn answer(store: &Store, row: &Row, token: Option<&str>, answer: Answer) -> 
 }
 
 fn changed() -> eyre::Report {
-    eyre::Report::msg(tr!(
+    refusal!(
         "that request has changed or been answered; nothing was typed",
         "その要求は変わったか、回答済みです。何も入力していません"
-    ))
+    )
 }
 
 fn unrecognised() -> eyre::Report {
-    eyre::Report::msg(tr!(
+    refusal!(
         "cts does not recognise this dialog; jump there to answer it",
         "このダイアログは認識できません。移動して回答してください"
-    ))
+    )
 }
 
 fn unconfirmed() -> eyre::Report {
-    eyre::Report::msg(tr!(
+    refusal!(
         "the answer was sent, but the request is still open; jump there to check",
         "応答を送りましたが、要求がまだ残っています。移動して確認してください"
-    ))
+    )
 }
 
 fn tell_gate(store: &Store, key: &Key, request: &Request, answer: Answer) -> Result<()> {
@@ -159,19 +159,19 @@ fn settled(pane: &Pane, age: Duration) -> Result<Option<Dialog>> {
 }
 
 fn unhooked() -> eyre::Report {
-    eyre::Report::msg(tr!(
+    refusal!(
         "no hook reported this request, so cts cannot vouch for it; jump there to answer it",
         "この要求はフックから届いていないため確認できません。移動して回答してください"
-    ))
+    )
 }
 
 fn why_not_ready(pane: &Pane) -> eyre::Report {
     match tmux::capture_styled(pane).ok().and_then(|screen| input_box(&screen)) {
         Some(InputBox::Draft(_)) => keyboard::draft_in_the_way(),
-        Some(InputBox::Empty) => eyre::Report::msg(tr!(
+        Some(InputBox::Empty) => refusal!(
             "the dialog is not on the session's screen; nothing was typed",
             "ダイアログがセッションの画面にありません。何も入力していません"
-        )),
+        ),
         None => unrecognised(),
     }
 }

@@ -68,8 +68,8 @@ impl Client {
 }
 
 fn no_such_client(name: &str) -> eyre::Report {
-    eyre::Report::msg(tr!(
+    refusal!(
         "no tmux client is called {name}; see tmux list-clients",
         "{name} という tmux クライアントはありません。tmux list-clients で確認してください"
-    ))
+    )
 }

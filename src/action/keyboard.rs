@@ -37,10 +37,10 @@ pub fn type_into(row: &Row, input: &str) -> Result<()> {
 }
 
 pub(super) fn draft_in_the_way() -> eyre::Report {
-    eyre::Report::msg(tr!(
+    refusal!(
         "the session's input box holds a draft; send or clear it there first",
         "このセッションの入力欄に下書きがあります。先に送信するか消してください"
-    ))
+    )
 }
 
 /// Looks until `look` finds something, at least once, and gives up after `patience`.

@@ -5,6 +5,7 @@ mod client;
 pub mod jump;
 pub mod keyboard;
 pub mod manage;
+pub mod restore;
 pub mod resume;
 pub mod send;
 mod window;

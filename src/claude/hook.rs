@@ -113,13 +113,13 @@ fn background(payload: &Object) -> Option<Background> {
 }
 
 /// What a hook's environment says of the client that runs it.
-pub struct Caller {
+pub struct Environment {
     pub pid: Option<i32>,
     pub mode: Mode,
     pub project_dir: Option<String>,
 }
 
-impl Caller {
+impl Environment {
     pub fn read(var: impl Fn(&str) -> Option<String>) -> Self {
         let mode = super::mode(var("CLAUDE_CODE_ENTRYPOINT").as_deref(), false);
         // A `claude -p` that a background job starts inherits the job's variable.

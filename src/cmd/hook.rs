@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use eyre::{OptionExt, Result, bail};
 use jiff::Timestamp;
 
-use crate::claude::hook::{Caller, Moment, Payload};
+use crate::claude::hook::{Environment, Moment, Payload};
 use crate::claude::transcript::{self, Deferral};
 use crate::session::{Change, Event, Mode, Origin, Pane, Process, Server};
 use crate::store::{ConfigDir, Key, Store};
@@ -39,7 +39,7 @@ pub(super) struct Arrival {
     pub store: Store,
     pub key: Key,
     pub payload: Payload,
-    caller: Caller,
+    environment: Environment,
     pid: i32,
     config_dir: PathBuf,
 }
@@ -58,10 +58,10 @@ impl Arrival {
     pub fn read() -> Result<Self> {
         let now = Timestamp::now();
         let payload = Payload::parse(&String::from_utf8_lossy(&read_payload()?), now)?;
-        let caller = Caller::read(env);
-        let pid = caller.pid.unwrap_or_else(|| nix::unistd::getppid().as_raw());
+        let environment = Environment::read(env);
+        let pid = environment.pid.unwrap_or_else(|| nix::unistd::getppid().as_raw());
         let config_dir = claude::config_dir().ok_or_eyre("HOME is not set")?;
-        Ok(Self { store: Store::open()?, key: Key::new(&payload.id, pid), payload, caller, pid, config_dir })
+        Ok(Self { store: Store::open()?, key: Key::new(&payload.id, pid), payload, environment, pid, config_dir })
     }
 
     pub fn record(&self, change: Change) -> Result<()> {
@@ -86,25 +86,28 @@ impl Arrival {
     }
 
     fn origin(&self) -> Origin {
-        let Self { pid, caller, payload, config_dir, .. } = self;
+        let Self { pid, environment, payload, config_dir, .. } = self;
         if Some(config_dir) != claude::default_config_dir().as_ref() {
             self.store.put(&config_dir.to_string_lossy(), &ConfigDir(config_dir.clone())).ok();
         }
         let process = process::inspect(*pid).map_or(Process { pid: *pid, start: 0 }, |info| info.process);
         // Later in a session, the payload's directory follows tools and subagents around.
         let at_start = payload.cwd.as_ref().filter(|_| payload.moment == Moment::Start);
-        let cwd = at_start.or(caller.project_dir.as_ref()).or(payload.cwd.as_ref()).cloned().unwrap_or_default();
-        live::origin(payload.id.clone(), process, Pane::named_by(env), caller.mode, config_dir.clone(), cwd)
+        let cwd = at_start.or(environment.project_dir.as_ref()).or(payload.cwd.as_ref()).cloned().unwrap_or_default();
+        live::origin(payload.id.clone(), process, Pane::named_by(env), environment.mode, config_dir.clone(), cwd)
     }
 
     /// A session takes its record along, unless it has a deferred call or may have gone down with tmux.
     fn end(&mut self) -> Result<()> {
-        if self.payload.event.change == Change::Exited && self.caller.mode == Mode::Interactive && env("TMUX").is_some()
+        if self.payload.event.change == Change::Exited
+            && self.environment.mode == Mode::Interactive
+            && env("TMUX").is_some()
         {
             return self.record(Change::Exited);
         }
         let began = self.store.record(&self.key).map_or(Timestamp::MIN, |record| record.origin.started);
-        let transcript = self.payload.event.facts.transcript.as_deref().filter(|_| self.caller.mode == Mode::Headless);
+        let transcript =
+            self.payload.event.facts.transcript.as_deref().filter(|_| self.environment.mode == Mode::Headless);
         let Deferral { held, lost } = transcript.map(|path| transcript::deferral(path, began)).unwrap_or_default();
         if !lost.is_empty() {
             log(&tr!(

@@ -1,9 +1,8 @@
-//! One file a command, and what they share: who is calling.
+//! The commands, and what they share: who is calling.
 
 pub mod act;
 pub mod doctor;
 pub mod gate;
-pub mod glance;
 pub mod hook;
 pub mod init;
 pub mod list;
@@ -14,10 +13,12 @@ pub mod recall;
 pub mod restore;
 pub mod run;
 pub mod setup;
+pub mod sidebar;
+pub mod status;
 pub mod sync;
 pub mod travel;
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use eyre::Result;
 
@@ -35,13 +36,13 @@ use output::{aligned, confirm, print, print_table, terminal_width};
 pub struct Caller {
     name: Option<String>,
     from: Option<PaneId>,
-    options: OnceCell<Options>,
+    options: OnceLock<Options>,
 }
 
 impl Caller {
     pub fn new(name: Option<String>, from: Option<PaneId>, looks: Vec<String>) -> Self {
         let carried = from.map(|_| Options::parse(looks.iter().map(String::as_str)));
-        Self { name, from, options: carried.map_or_else(OnceCell::new, OnceCell::from) }
+        Self { name, from, options: carried.map_or_else(OnceLock::new, OnceLock::from) }
     }
 
     pub fn is_key(&self) -> bool {
@@ -84,7 +85,10 @@ impl Caller {
 
     /// The live session that an ID names.
     fn row(&self, id: &str) -> Result<Row> {
-        self.options();
-        Live::roster(tmux::nearest())?.find(id, tmux::here().as_ref()).cloned()
+        let roster = std::thread::scope(|scope| {
+            scope.spawn(|| self.options());
+            Live::roster(tmux::nearest())
+        });
+        roster?.find(id, tmux::here().as_ref()).cloned()
     }
 }

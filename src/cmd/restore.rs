@@ -4,7 +4,7 @@ use eyre::Result;
 use jiff::Timestamp;
 
 use super::{Caller, aligned, confirm, print};
-use crate::action::resume::{self, Step};
+use crate::action::restore::{self, Prospect};
 use crate::live::{Live, conversation_of};
 use crate::session::{Mode, Seat};
 use crate::store::{Lost, Snapshot, Store};
@@ -32,23 +32,23 @@ pub fn restore(caller: &Caller, Args { name, dry_run, yes, forget }: Args) -> Re
     Live::roster(tmux::here())?;
     let seats = match name {
         Some(name) => snapshot(&store, &name)?.seats,
-        None => resume::lost(&store),
+        None => restore::lost(&store),
     };
     if forget {
         return seats.iter().try_for_each(|seat| store.discard::<Lost>(seat.conversation.id.as_str()).map(drop));
     }
-    let mut steps = resume::plan(&store, &seats)?;
+    let mut prospects = restore::plan(&store, &seats)?;
     let label = store.labeller();
-    print(aligned(seats.iter().zip(&steps).map(|(seat, step)| {
-        let verb = match step {
-            Step::Resume => tr!("resume", "再開"),
-            Step::AlreadyLive => tr!("live", "実行中"),
-            Step::Impossible(_) => tr!("skip", "スキップ"),
+    print(aligned(seats.iter().zip(&prospects).map(|(seat, prospect)| {
+        let verb = match prospect {
+            Prospect::Resume => tr!("resume", "再開"),
+            Prospect::AlreadyLive => tr!("live", "実行中"),
+            Prospect::Impossible(_) => tr!("skip", "スキップ"),
         };
-        let cause = if let Step::Impossible(cause) = step { format!(": {cause}") } else { String::new() };
+        let cause = if let Prospect::Impossible(cause) = prospect { format!(": {cause}") } else { String::new() };
         (verb, format!("{} {}{cause}", seat.conversation.id.short(), view::seat(seat, &label(&seat.conversation.id))))
     })))?;
-    let count = Step::resumed(&steps);
+    let count = Prospect::resumed(&prospects);
     if count == 0 {
         print([tr!("Nothing to restore.", "復元するものはありません。")])?;
     }
@@ -57,13 +57,13 @@ pub fn restore(caller: &Caller, Args { name, dry_run, yes, forget }: Args) -> Re
         return Ok(());
     }
     if count > 0 {
-        steps = resume::restore(&store, &seats)?;
-        print([Step::report(&steps)])?;
-        if tmux::here().is_none() && Step::resumed(&steps) > 0 {
+        prospects = restore::carry_out(&store, &seats)?;
+        print([Prospect::report(&prospects)])?;
+        if tmux::here().is_none() && Prospect::resumed(&prospects) > 0 {
             print([tr!("tmux attach takes you there.", "tmux attach で接続できます。")])?;
         }
     }
-    Step::failure(&steps)
+    Prospect::failure(&prospects)
 }
 
 fn snapshot(store: &Store, name: &str) -> Result<Snapshot> {
@@ -71,10 +71,10 @@ fn snapshot(store: &Store, name: &str) -> Result<Snapshot> {
 }
 
 fn no_snapshot(name: &str) -> eyre::Report {
-    eyre::Report::msg(tr!(
+    refusal!(
         "there is no snapshot \"{name}\"; see cts snapshot list",
         "スナップショット \"{name}\" はありません。cts snapshot list で確認してください"
-    ))
+    )
 }
 
 pub fn save(caller: &Caller, name: &str) -> Result<()> {

@@ -62,11 +62,12 @@ impl Census {
         self.dirs.iter().any(|(dir, stamp)| files::stamp(dir) != *stamp) || self.statuses.any_changed()
     }
 
-    /// What is known of a process is trusted for `trust`. Inspecting them all is most of the cost.
+    /// What is known of a process is trusted for `trust`, while it exists. Inspecting them all is most of the cost.
     pub fn take(&mut self, store: &Store, trust: Duration) -> Result<Count> {
         if self.inspected.elapsed() >= trust {
             (self.infos, self.inspected) = (HashMap::new(), Instant::now());
         }
+        self.infos.retain(|pid, _| process::exists(*pid));
         let (dir, accounts) = (store.sessions_dir(), super::account_dirs(store, status::dir));
         self.dirs =
             accounts.iter().map(|(_, dir)| dir).chain([&dir]).map(|dir| (dir.clone(), files::stamp(dir))).collect();

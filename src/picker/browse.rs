@@ -7,13 +7,15 @@ use eyre::Result;
 use ratatui::layout::Position;
 use tui_input::InputRequest;
 
+use super::editor::rub_out;
 use super::keys::{self, Command};
-use super::mode::{Deed, Mode, rub_out};
+use super::mode::{Deed, Mode};
 use super::past::Past;
 use super::preview::View;
 use super::{Flow, MAX_QUERY, Picker};
 use crate::action::answer::{Answer, answer};
 use crate::action::{Client, jump, keyboard, resume};
+use crate::live::mark_seen;
 use crate::roster::{Row, Rule};
 use crate::session::Pane;
 use crate::text::one_line;
@@ -146,7 +148,7 @@ impl Picker {
     pub(super) fn go_to(&mut self, row: &Row) -> Flow {
         let flow = self.leave_for(|client| jump::pane_for(row, client));
         if matches!(flow, Flow::Leave(_)) {
-            crate::live::mark_seen(&self.store, row).ok();
+            mark_seen(&self.store, row).ok();
         }
         flow
     }

@@ -10,8 +10,9 @@ use ratatui::widgets::Widget;
 use unicode_width::UnicodeWidthStr;
 
 use super::Picker;
+use super::editor::split_at_cursor;
 use super::list::Hit;
-use super::mode::{Mode, split_at_cursor};
+use super::mode::Mode;
 use super::past::Past;
 use crate::session::Found;
 use crate::text::{self, Fit, one_line};

@@ -7,7 +7,8 @@ use tui_input::Input;
 use unicode_width::UnicodeWidthStr;
 
 use super::Picker;
-use super::mode::{Deed, Mode, split_at_cursor};
+use super::editor::split_at_cursor;
+use super::mode::{Deed, Mode};
 use super::past::Past;
 use crate::roster::{Row, Rule};
 use crate::session::{Reason, State};
@@ -66,7 +67,7 @@ impl Picker {
                 cursor = Some(editor(input, width, &mut lines));
                 vec![("enter", tr!("save", "保存")), ("esc", tr!("cancel", "取消"))]
             }
-            Mode::Reply(row, input) => {
+            Mode::Reply(row, input, _) => {
                 lines.push(ask(tr!("Reply to {}", "{} への返信", about(row))));
                 cursor = Some(editor(input, width, &mut lines));
                 vec![

@@ -1,7 +1,8 @@
-//! The picker: its loop, and what each key does.
+//! The picker: its state and its loop.
 
 mod browse;
 mod draw;
+mod editor;
 mod feeds;
 mod footer;
 mod guard;
@@ -21,7 +22,7 @@ use crossterm::event::Event;
 use eyre::Result;
 use tui_input::Input;
 
-use crate::action::{Client, resume};
+use crate::action::{Client, restore};
 use crate::live::{Live, conversation_of};
 use crate::roster::{Roster, Row};
 use crate::session::{Conversation, Label, Pane, Process, Seat};
@@ -40,6 +41,7 @@ use preview::{Preview, Source};
 /// How long early keys wait for the first survey, without which a query would miss branches and
 /// tmux names.
 const SURVEY_PATIENCE: Duration = Duration::from_millis(400);
+const REACTION: Duration = Duration::from_millis(150);
 /// Matching takes time in proportion to the query, so a stray paste is cut to this many characters.
 const MAX_QUERY: usize = 256;
 
@@ -166,12 +168,17 @@ impl Picker {
 
     /// Returns the input that arrived meanwhile.
     fn await_survey(&mut self, news: &Receiver<News>, screen: &mut Screen) -> Result<VecDeque<News>> {
-        let (deadline, mut held) = (Instant::now() + SURVEY_PATIENCE, VecDeque::new());
-        while let Ok(item) = news.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+        let (painted, mut held) = (Instant::now(), VecDeque::new());
+        while let Ok(item) = news.recv_timeout(SURVEY_PATIENCE.saturating_sub(painted.elapsed())) {
             match item {
                 News::Roster(Ok(roster)) => {
-                    self.list.restart(roster, self.query.value());
-                    self.lost = resume::lost(&self.store);
+                    // Once the user has had time to see which row is selected, it must stay that one.
+                    if painted.elapsed() < REACTION || !self.query.value().is_empty() {
+                        self.list.restart(roster, self.query.value());
+                    } else {
+                        self.refresh(roster);
+                    }
+                    self.lost = restore::lost(&self.store);
                     break;
                 }
                 News::Preview(_) | News::Past(_) => {
@@ -190,7 +197,9 @@ impl Picker {
             News::Roster(Err(error)) => self.tell(Err(error)),
             News::Preview(content) => self.preview.content = Some(*content),
             News::Past(results) => {
-                self.past.as_mut().into_iter().zip([results]).for_each(|(past, results)| past.take(results));
+                if let Some(past) = &mut self.past {
+                    past.take(results);
+                }
                 if self.opens_when_found {
                     return Ok(self.open());
                 }
@@ -215,7 +224,7 @@ impl Picker {
 
     fn refresh(&mut self, roster: Roster) {
         if roster.rows.len() != self.list.roster.rows.len() || !self.lost.is_empty() {
-            self.lost = resume::lost(&self.store);
+            self.lost = restore::lost(&self.store);
         }
         if self.list.refresh(roster, self.query.value()) && self.notice.is_none() && !self.in_history {
             self.tell(Ok(tr!("That session has ended.", "そのセッションは終了しました。")));

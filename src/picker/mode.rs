@@ -1,12 +1,14 @@
 //! What the keyboard is for, when it is not for the query.
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
-use tui_input::{Input, InputRequest};
+use crossterm::event::{Event, KeyCode};
+use tui_input::Input;
 
+use super::editor::edit;
 use super::keys::{self, Command};
 use super::{Flow, Picker};
-use crate::action::resume::{self, Step};
-use crate::action::{manage, send};
+use crate::action::restore::{self, Prospect};
+use crate::action::{manage, resume, send};
+use crate::live::Live;
 use crate::roster::Row;
 use crate::session::SessionId;
 use crate::store::LabelKind;
@@ -19,7 +21,8 @@ pub enum Mode {
     Menu,
     Confirm(Deed),
     Label(SessionId, LabelKind, Input),
-    Reply(Box<Row>, Input),
+    /// With the kept text that it was opened on.
+    Reply(Box<Row>, Input, String),
     /// Keys go to the row's pane.
     Typing(Box<Row>),
 }
@@ -38,7 +41,7 @@ impl Picker {
                 self.feeds.type_into(&row, keys::bytes(event));
                 self.mode = Mode::Typing(row);
             }
-            Mode::Reply(row, input) => self.write_reply(row, input, event),
+            Mode::Reply(row, input, earlier) => self.write_reply(row, input, earlier, event),
             Mode::Label(id, kind, mut input) => match edit(&mut input, event) {
                 None => self.mode = Mode::Label(id, kind, input),
                 Some(true) => self.in_background(None, move |store| {
@@ -91,9 +94,9 @@ impl Picker {
                 .in_background(None, move |store| manage::kill(store, &row).map(|()| tr!("Ended.", "終了しました。"))),
             Deed::Resume(row) => return self.go_to(&row),
             Deed::Restore => self.in_background(None, move |store| {
-                let steps = resume::restore(store, &seats)?;
-                Step::failure(&steps)?;
-                Ok(Step::report(&steps))
+                let prospects = restore::carry_out(store, &seats)?;
+                Prospect::failure(&prospects)?;
+                Ok(Prospect::report(&prospects))
             }),
         }
         Flow::Stay
@@ -101,23 +104,23 @@ impl Picker {
 
     pub(super) fn begin_reply(&mut self, row: Row) {
         let kept = self.store.newest_reply(row.id().as_str()).unwrap_or_default();
-        self.mode = Mode::Reply(Box::new(row), Input::new(kept));
+        self.mode = Mode::Reply(Box::new(row), Input::new(kept.clone()), kept);
     }
 
     /// The text is on disk from the moment that the editor closes until it has been sent.
-    fn write_reply(&mut self, row: Box<Row>, mut input: Input, event: &Event) {
+    fn write_reply(&mut self, row: Box<Row>, mut input: Input, earlier: String, event: &Event) {
         let Some(submitted) = edit(&mut input, event) else {
-            self.mode = Mode::Reply(row, input);
+            self.mode = Mode::Reply(row, input, earlier);
             return;
         };
         let (owner, text) = (row.id().to_string(), input.value().to_owned());
-        if let Some(earlier) = self.store.newest_reply(&owner) {
-            self.store.drop_reply(&owner, &earlier);
-        }
         if text.trim().is_empty() {
-            return;
+            return self.store.drop_reply(&owner, &earlier);
         }
         let kept = self.store.keep_reply(&owner, &text);
+        if kept.is_ok() && text != earlier {
+            self.store.drop_reply(&owner, &earlier);
+        }
         if !submitted {
             return self.tell(
                 kept.map(|_| tr!("The reply is kept; ^r reopens it.", "返信を保存しました。^r で再開できます。")),
@@ -135,55 +138,9 @@ impl Picker {
 
 /// The row as it is now. After `/clear` it is another conversation, and so gone.
 fn current(row: &Row) -> eyre::Result<Row> {
-    let rows = crate::live::Live::roster(None)?.rows;
+    let rows = Live::roster(None)?.rows;
     match rows.into_iter().find(|now| now.process() == row.process() && now.id() == row.id()) {
         Some(row) => Ok(row),
         None => refuse!("that session has ended", "そのセッションは終了しました"),
     }
-}
-
-/// Applies an event to a text. When that closes the editor, it says whether with Enter.
-fn edit(input: &mut Input, event: &Event) -> Option<bool> {
-    match event {
-        Event::Paste(pasted) => insert(input, &pasted.replace("\r\n", "\n").replace('\r', "\n")),
-        Event::Key(KeyEvent { code: KeyCode::Char('j'), modifiers: KeyModifiers::CONTROL, .. })
-        | Event::Key(KeyEvent { code: KeyCode::Enter, modifiers: KeyModifiers::ALT | KeyModifiers::SHIFT, .. }) => {
-            insert(input, "\n")
-        }
-        Event::Key(key) => match keys::command(*key)? {
-            Command::Open => return Some(true),
-            Command::Quit => return Some(false),
-            Command::Edit(request) => drop(input.handle(request)),
-            Command::Rubout => drop(rub_out(input)),
-            Command::DeleteOrQuit => drop(input.handle(InputRequest::DeleteNextChar)),
-            _ => {}
-        },
-        _ => {}
-    }
-    None
-}
-
-fn insert(input: &mut Input, text: &str) {
-    let (before, after) = split_at_cursor(input);
-    *input = Input::new([before, text, after].concat()).with_cursor(input.cursor() + text.chars().count());
-}
-
-/// Deletes back to white space, and says whether there was anything. The input box's own words are
-/// Unicode's, which in Japanese are single characters.
-pub fn rub_out(input: &mut Input) -> bool {
-    let kept = split_at_cursor(input).0.trim_end().trim_end_matches(|c: char| !c.is_whitespace());
-    let start = kept.chars().count();
-    // Cutting from the start of the rest leaves the word where Ctrl-Y finds it.
-    let mut rest = Input::from(&input.value()[kept.len()..]).with_cursor(input.cursor() - start);
-    let changed = rest.handle(InputRequest::DeleteFromStart).is_some();
-    if changed {
-        let value = [kept, rest.value()].concat();
-        *input = rest.with_value(value).with_cursor(start);
-    }
-    changed
-}
-
-pub fn split_at_cursor(input: &Input) -> (&str, &str) {
-    let text = input.value();
-    text.split_at(text.char_indices().nth(input.cursor()).map_or(text.len(), |(at, _)| at))
 }

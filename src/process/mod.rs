@@ -29,6 +29,11 @@ pub fn find(process: Process) -> Option<Info> {
     inspect(process.pid).filter(|info| info.process == process)
 }
 
+/// Whether anything has this pid. It is far cheaper than `inspect`, and sends no signal.
+pub fn exists(pid: i32) -> bool {
+    nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid), None) != Err(nix::errno::Errno::ESRCH)
+}
+
 /// The pids above `pid`, nearest first.
 pub fn ancestors(pid: i32) -> impl Iterator<Item = i32> {
     let parent = |pid: &i32| inspect(*pid).map(|info| info.parent).filter(|parent| *parent > 0);

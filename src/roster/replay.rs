@@ -11,7 +11,7 @@ use proptest::sample::Index;
 use serde_json::Value;
 
 use super::{Life, Roster, join};
-use crate::claude::hook::{Caller, Moment, Payload};
+use crate::claude::hook::{Environment, Moment, Payload};
 use crate::claude::status::StatusFile;
 use crate::claude::{status, transcript};
 use crate::session::{Change, Mode, Origin, Process, Record, SessionId};
@@ -97,8 +97,8 @@ impl World {
     fn hook(&mut self, entry: &Value) {
         let at = self.start + SignedDuration::from_secs_f64(seconds(entry));
         let Payload { id, moment, mut event, .. } = Payload::parse(&entry["payload"].to_string(), at).unwrap();
-        let caller = Caller::read(|name| Some(entry["env"][name].as_str()?.to_owned()));
-        let key = (id.clone(), caller.pid.unwrap());
+        let environment = Environment::read(|name| Some(entry["env"][name].as_str()?.to_owned()));
+        let key = (id.clone(), environment.pid.unwrap());
         match moment {
             Moment::Start => self.records.retain(|(old, _), record| *old != id || record.deferred.is_none()),
             Moment::Middle => {}
@@ -107,7 +107,7 @@ impl World {
                 None => return drop(self.records.remove(&key)),
             },
         }
-        let new = || Record::new(origin(id, key.1, caller.mode, at));
+        let new = || Record::new(origin(id, key.1, environment.mode, at));
         self.records.entry(key.clone()).or_insert_with(new).apply(event);
     }
 

@@ -48,7 +48,7 @@ pub fn type_into(pane: &Pane, input: &str) -> Result<()> {
     let same_server = format!("#{{==:#{{pid}},{}}}", pane.server.pid);
     let call =
         Call::to(&pane.server).then(["load-buffer", "-b", &buffer, "-"]).then(["if-shell", "-F", &same_server, &paste]);
-    Call { input: Some(input), ..call }.run().map(drop).inspect_err(|_| {
+    call.with_input(input).run().map(drop).inspect_err(|_| {
         Call::to(&pane.server).then(["delete-buffer", "-b", &buffer]).run().ok();
     })
 }

@@ -1,5 +1,6 @@
 //! The client's transcripts: where they are, and what a line of one means.
 
+mod deferral;
 mod read;
 mod tail;
 
@@ -13,8 +14,9 @@ use super::json::{Content, Object, With};
 use crate::session::{Call, Message, SessionId};
 use crate::text::excerpt;
 
+pub use deferral::{Deferral, deferral};
 pub use read::{Summary, read};
-pub use tail::{Deferral, deferral, recent_messages, tail};
+pub use tail::{recent_messages, tail};
 
 /// Text that the client puts in the user's mouth begins with one of these.
 const INJECTED: [&str; 7] = [

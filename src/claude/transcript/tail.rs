@@ -5,13 +5,13 @@ use std::ops::ControlFlow;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use jiff::Timestamp;
+use bstr::ByteSlice;
 
 use super::{INTERRUPTED, Line, is_command};
 use crate::claude::call;
 use crate::claude::hook::failure;
 use crate::claude::{PROMPT_BYTES, TEXT_BYTES};
-use crate::session::{Call, Message, Reason, Request, Stage, Tail, Turn};
+use crate::session::{Message, Stage, Tail, Turn};
 use crate::text::excerpt;
 
 /// The first read usually holds all that is wanted. Reading stops for good at the limit.
@@ -19,7 +19,7 @@ const FIRST_READ: u64 = 32 << 10;
 const LIMIT: u64 = 4 << 20;
 
 /// Shows `visit` each line, last first, with the number of bytes passed so far.
-fn scan(path: &Path, mut visit: impl FnMut(&Line, u64) -> ControlFlow<()>) -> Option<()> {
+pub(super) fn scan(path: &Path, mut visit: impl FnMut(&Line, u64) -> ControlFlow<()>) -> Option<()> {
     let file = File::open(path).ok()?;
     let size = file.metadata().ok()?.len();
     let (mut end, mut length) = (size, FIRST_READ);
@@ -29,8 +29,8 @@ fn scan(path: &Path, mut visit: impl FnMut(&Line, u64) -> ControlFlow<()>) -> Op
         file.read_exact_at(&mut bytes, start).ok()?;
         // A line that begins before this piece is left to the next, longer one.
         let cut = if start == 0 { 0 } else { memchr::memchr(b'\n', &bytes).unwrap_or(bytes.len()) };
-        for line in bytes[cut..].rsplit(|byte| *byte == b'\n') {
-            let json = String::from_utf8_lossy(line);
+        for line in bytes[cut..].rsplit_str("\n") {
+            let json = line.to_str_lossy();
             if Line::parse(&json).is_some_and(|line| visit(&line, size - end).is_break()) {
                 return Some(());
             }
@@ -50,7 +50,7 @@ pub fn tail(path: &Path) -> Option<Tail> {
             reading.take(line);
         }
         let Tail { turn, tokens, prompt, title, .. } = &reading.tail;
-        let needs_met = turn.is_some() && tokens.is_some();
+        let needs_met = turn.is_some() && (tokens.is_some() || reading.has_reply);
         let wishes_met = (prompt.is_some() && title.is_some()) || passed > 0;
         if needs_met && wishes_met { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
@@ -62,6 +62,8 @@ pub fn tail(path: &Path) -> Option<Tail> {
 struct Reading {
     tail: Tail,
     chosen_title: bool,
+    /// Whether the model's last reply has been passed. If it did not count its tokens, nor will earlier ones.
+    has_reply: bool,
     answered: Vec<String>,
 }
 
@@ -74,6 +76,7 @@ impl Reading {
             (tail.title, self.chosen_title) = (Some(title), chosen);
         }
         tail.prompt = tail.prompt.take().or_else(|| prompt(line));
+        self.has_reply |= line.kind == "assistant" && !line.message.is("model", "<synthetic>");
         tail.tokens = tail.tokens.or_else(|| tokens(line));
         tail.model = tail.model.take().or_else(|| line.message.excerpt("model").filter(|m| m != "<synthetic>"));
         let Some(at) = line.at() else { return };
@@ -133,58 +136,6 @@ fn stage(line: &Line) -> Option<Stage> {
         },
         _ => None,
     }
-}
-
-/// How a headless run ended, when some hook answered `defer`.
-#[derive(Default)]
-pub struct Deferral {
-    /// The call that `--resume` takes up again.
-    pub held: Option<(Request, Call)>,
-    /// The tools of the calls that the client drops: a subagent's, and all but one of a batch.
-    pub lost: Vec<String>,
-}
-
-/// `since` is when the run began, for earlier runs of the conversation have left their subagents too.
-pub fn deferral(path: &Path, since: Timestamp) -> Deferral {
-    let mut calls = deferred_calls(path).into_iter();
-    let held =
-        calls.next().map(|(call, at)| (Request { reason: Reason::Deferred, ..call::request(&call, at, None) }, call));
-    let subagents = std::fs::read_dir(path.with_extension("").join("subagents")).into_iter().flatten().flatten();
-    let dropped = subagents.flat_map(|file| deferred_calls(&file.path())).filter(|(_, at)| *at >= since);
-    Deferral { held, lost: calls.chain(dropped).map(|(call, _)| call.tool).collect() }
-}
-
-/// The calls deferred since the model last spoke, in order.
-fn deferred_calls(path: &Path) -> Vec<(Call, Timestamp)> {
-    // 2.1.358 holds one call of a reply, and turns the others down with these words.
-    const TURNED_DOWN: &str = "A PreToolUse hook deferred this call";
-    let (mut found, mut ids, mut turned_down) = (Vec::new(), Vec::new(), Vec::new());
-    scan(path, |line, _| {
-        for block in line.fields.object("message").objects("content") {
-            if block.flag("is_error") && block.text("content").is_some_and(|text| text.starts_with(TURNED_DOWN)) {
-                turned_down.push(block.text("tool_use_id"));
-            } else if let Some(at) = turned_down.iter().position(|id| *id == block.text("id")) {
-                turned_down.remove(at);
-                // After the held call, and only if that is still held.
-                if !found.is_empty() {
-                    found.splice(..0, call::read(&block, "name", "input").zip(line.at()));
-                }
-            }
-        }
-        let attachment = line.fields.object("attachment");
-        // A resumed run that is deferred again notes the same call once more.
-        if attachment.is("type", "hook_deferred_tool") && !ids.contains(&attachment.text("toolUseID")) {
-            ids.push(attachment.text("toolUseID"));
-            found.extend(call::read(&attachment, "toolName", "toolInput").zip(line.at()));
-        }
-        if line.kind == "assistant" && turned_down.is_empty() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    });
-    found.reverse();
-    found
 }
 
 /// The last `count` messages, oldest first.

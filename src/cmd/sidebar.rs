@@ -1,11 +1,10 @@
-//! `cts sidebar` and `cts status`
+//! `cts sidebar`
 
 use eyre::Result;
 
-use super::{Caller, print};
-use crate::live::Live;
+use super::Caller;
 use crate::sidebar::{self, windows};
-use crate::{tmux, view};
+use crate::tmux;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Switch {
@@ -22,7 +21,7 @@ pub enum Switch {
     Pane,
 }
 
-pub fn sidebar(caller: &Caller, switch: Switch) -> Result<()> {
+pub fn run(caller: &Caller, switch: Switch) -> Result<()> {
     let Some(server) = tmux::nearest() else {
         refuse!("no tmux server is running", "tmux サーバーが動いていません")
     };
@@ -42,10 +41,4 @@ pub fn sidebar(caller: &Caller, switch: Switch) -> Result<()> {
 fn stay(last_words: &str) {
     eprintln!("cts: {last_words}");
     std::io::copy(&mut std::io::stdin(), &mut std::io::sink()).ok();
-}
-
-pub fn status(caller: &Caller, plain: bool) -> Result<()> {
-    let rows = Live::roster(tmux::nearest())?.rows;
-    let line = view::status(&rows, &if plain { view::Theme::default() } else { caller.options().status_theme() });
-    print((!rows.is_empty()).then(|| if plain { line.to_string() } else { view::print::tmux(&line) }))
 }
