@@ -54,8 +54,8 @@ pub fn answer(store: &Store, row: &Row, token: Option<&str>, answer: Answer) -> 
         (Rule::Held, _) => tell_gate(store, &key, request, answer),
         (_, Reason::Permission | Reason::Plan) => press(store, &key, row, request, answer),
         _ => refuse!(
-            "this is a question, not a request for permission; jump there to answer it",
-            "これは許可の要求ではなく質問です。移動して回答してください"
+            "this is a question, not a request for permission; jump there, or type into the preview",
+            "これは許可の要求ではなく質問です。移動するか、プレビューに入力して回答してください"
         ),
     }
 }

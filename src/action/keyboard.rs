@@ -24,6 +24,10 @@ pub fn pane_of(row: &Row) -> Result<&Pane> {
             "the session is suspended; jump there and run fg",
             "このセッションは一時停止中です。移動して fg を実行してください"
         ),
+        (_, None) if row.job().is_some() => refuse!(
+            "no tmux pane shows this background job; jump there to open it",
+            "このバックグラウンドジョブを表示している tmux ペインがありません。移動すると開きます"
+        ),
         (_, None) => refuse!(
             "no tmux pane shows this session's prompt",
             "このセッションの入力欄を表示している tmux ペインがありません"

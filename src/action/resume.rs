@@ -1,12 +1,14 @@
 //! Takes a conversation up again, and never starts one twice.
 
+use std::path::Path;
+
 use eyre::Result;
 
 use super::window::{self, Home};
 use super::{Client, jump};
 use crate::live::Live;
 use crate::roster::Rule;
-use crate::session::{Conversation, Pane};
+use crate::session::{Conversation, Pane, own_worktree};
 use crate::store::{Launch, Store};
 use crate::view::home_relative;
 use crate::{claude, process, tmux};
@@ -17,7 +19,8 @@ pub fn pane_for(store: &Store, client: Option<&Client>, conversation: &Conversat
     // A launch is dropped once its session is listed, so it has to be looked for first.
     let starting = starting(store, conversation);
     let roster = Live::roster(tmux::here())?;
-    match (roster.with_id(&conversation.id), starting) {
+    let heir = || roster.with_id(&claude::transcript::tail(&conversation.transcript)?.heir?);
+    match (roster.with_id(&conversation.id).or_else(heir), starting) {
         (Some(row), _) if row.rule != Rule::Deferred => jump::pane_for(row, client),
         (_, Some(pane)) => Ok(pane),
         // Only a headless run takes the held call up again; an interactive one drops it.
@@ -42,7 +45,7 @@ pub(super) fn starting(store: &Store, conversation: &Conversation) -> Option<Pan
 }
 
 pub(super) fn launch(store: &Store, home: Home, conversation: &Conversation, options: &[&str]) -> Result<Pane> {
-    let Conversation { id, cwd, config_dir, .. } = conversation;
+    let (Conversation { id, config_dir, .. }, cwd) = (conversation, place_for(&conversation.cwd));
     if let Some(cause) = obstacle(conversation) {
         eyre::bail!(cause);
     }
@@ -53,6 +56,11 @@ pub(super) fn launch(store: &Store, home: Home, conversation: &Conversation, opt
     Ok(pane)
 }
 
+/// Where to take a conversation up. Its repository will do for a worktree that the client has removed.
+fn place_for(cwd: &str) -> &str {
+    own_worktree(cwd).filter(|_| !Path::new(cwd).is_dir()).map_or(cwd, |(repository, _)| repository)
+}
+
 pub(super) fn obstacle(Conversation { transcript, cwd, .. }: &Conversation) -> Option<String> {
     if !transcript.is_file() {
         return Some(tr!(
@@ -61,7 +69,7 @@ pub(super) fn obstacle(Conversation { transcript, cwd, .. }: &Conversation) -> O
             home_relative(&transcript.to_string_lossy())
         ));
     }
-    (!std::path::Path::new(cwd).is_dir()).then(|| {
+    (!Path::new(place_for(cwd)).is_dir()).then(|| {
         tr!(
             "its directory, {}, is gone; make it again to resume there",
             "ディレクトリ {} がありません。作り直すと再開できます",
@@ -72,5 +80,5 @@ pub(super) fn obstacle(Conversation { transcript, cwd, .. }: &Conversation) -> O
 
 /// A new, empty session in a conversation's directory and account.
 pub fn new_session(client: Option<&Client>, beside: &Conversation) -> Result<Pane> {
-    Ok(window::open(Home::Beside(client), &beside.cwd, &beside.config_dir, &[])?.0)
+    Ok(window::open(Home::Beside(client), place_for(&beside.cwd), &beside.config_dir, &[])?.0)
 }

@@ -31,8 +31,9 @@ pub(super) fn main_text(input: &Object) -> Option<String> {
 /// One line, such as `Bash: make deploy`.
 pub(super) fn summary(call: &Call) -> String {
     let input = Object::parse(&call.input).unwrap_or_default();
-    if let Some(question) = input.objects("questions").first().and_then(|q| q.excerpt("question")) {
-        return question;
+    let questions: Vec<_> = input.objects("questions").iter().filter_map(|q| q.excerpt("question")).collect();
+    if let Some(questions) = excerpt(&questions.join(" "), TEXT_BYTES) {
+        return questions;
     }
     let tool = if reason(call) == Reason::Plan { "Plan" } else { &call.tool };
     match main_text(&input).and_then(|text| excerpt(text.trim_start_matches("# "), TEXT_BYTES)) {

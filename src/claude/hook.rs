@@ -7,7 +7,7 @@ use super::call;
 use super::json::Object;
 use super::transcript::typed_prompt;
 use crate::session::{Agent, Background, Call, Change, Event, Facts, Mode, Reason, Request, SessionId, Stage};
-use crate::text::fingerprint;
+use crate::text::{excerpt, fingerprint};
 
 pub struct Payload {
     pub id: SessionId,
@@ -84,7 +84,9 @@ fn change(name: &str, payload: &Object, at: Timestamp, agent: Option<Agent>) -> 
             Change::Asked(Request::new(at, Reason::Elicitation, summary, subject, agent))
         }
         "ElicitationResult" => Change::FormClosed,
-        "Stop" => ended(Stage::Done { words: words() }),
+        "Stop" => {
+            ended(Stage::Done { words: payload.text("last_assistant_message").and_then(|text| last_words(&text)) })
+        }
         "StopFailure" => ended(Stage::Failed { error: failure(payload.excerpt("error"), words()) }),
         "Interrupt" => ended(Stage::Interrupted),
         "Notification" if payload.is("notification_type", "idle_prompt") => Change::Rested,
@@ -95,6 +97,15 @@ fn change(name: &str, payload: &Object, at: Timestamp, agent: Option<Agent>) -> 
         "SubagentStop" => Change::SubagentEnded,
         _ => return None,
     })
+}
+
+/// What a reply comes to, without its Markdown: the question that it ends on, or else its start.
+pub(super) fn last_words(reply: &str) -> Option<String> {
+    let prose = || reply.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("```"));
+    let question = prose().next_back().filter(|line| line.trim_end_matches('*').ends_with(['?', '？']));
+    let start = || prose().filter(|line| !line.starts_with('#')).take(8).collect::<Vec<_>>().join(" ");
+    let words = question.map_or_else(start, str::to_owned);
+    excerpt(&words.replace("**", ""), super::TEXT_BYTES)
 }
 
 /// The cause of a failed turn, from the client's code for it and its message.
@@ -137,6 +148,12 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn a_reply_comes_to_its_closing_question_or_its_start() {
+        assert_eq!(last_words("## Summary\n\nAll **14** pass.\n").unwrap(), "All 14 pass.");
+        assert_eq!(last_words("All 14 pass.\n\n**Shall I push?**").unwrap(), "Shall I push?");
+    }
 
     proptest! {
         #![proptest_config(crate::seeded())]

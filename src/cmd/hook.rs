@@ -99,6 +99,11 @@ impl Arrival {
 
     /// A session takes its record along, unless it has a deferred call or may have gone down with tmux.
     fn end(&mut self) -> Result<()> {
+        let tail = self.payload.event.facts.transcript.as_deref().and_then(transcript::tail);
+        if let Some(heir) = tail.and_then(|tail| tail.heir) {
+            self.store.pass_label(&self.payload.id, &heir).ok();
+            self.payload.event.change = Change::Present;
+        }
         if self.payload.event.change == Change::Exited
             && self.environment.mode == Mode::Interactive
             && env("TMUX").is_some()

@@ -113,6 +113,7 @@ impl History {
             conversation: Arc::new(entry.conversation()),
             label: self.labels.get(&entry.source.id).cloned().unwrap_or_default(),
             snippet: None,
+            heir: entry.summary.heir.clone(),
         })
     }
 }
@@ -133,4 +134,5 @@ pub fn newest_first(found: &mut Vec<Found>) {
     });
     let mut seen = HashSet::with_capacity(found.len());
     found.retain(|found| seen.insert(found.conversation.id.clone()));
+    found.retain(|found| found.heir.as_ref().is_none_or(|heir| !seen.contains(heir)));
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Barrier};
 use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
@@ -92,8 +92,15 @@ impl Census {
         let ((even, files), (odd, records)) = if paths.len() < MANY_FILES {
             (read_statuses(), read_records())
         } else {
+            // Linux may queue a new thread behind its parent. Waking from a wait finds the idle core.
+            let started = Barrier::new(2);
             std::thread::scope(|scope| {
-                let (files, records) = (scope.spawn(read_statuses), read_records());
+                let files = scope.spawn(|| {
+                    started.wait();
+                    read_statuses()
+                });
+                started.wait();
+                let records = read_records();
                 (files.join().unwrap_or_default(), records)
             })
         };

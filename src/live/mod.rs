@@ -143,10 +143,21 @@ impl Live {
         let vacated = ended.iter().filter_map(|record| Some(&record.origin.pane.as_ref()?.server));
         self.panes = Panes::survey(self.also.iter().chain(vacated), &sessions);
         self.too_early = seats::bury(&self.store, &ended, &sessions, &self.panes, &self.census.boot);
+        self.pass_labels(&sessions);
         let roster = self.finish(sessions, true);
         seen::settle(&self.store, &roster, &self.panes);
         seats::settle(&self.store, &roster);
         roster
+    }
+
+    /// A conversation that moves to the background goes on under a new id.
+    fn pass_labels(&self, sessions: &[Evidence]) {
+        let statuses = || sessions.iter().filter_map(|session| session.status.as_deref());
+        for parked in statuses().filter(|status| status.parked_for.is_some()) {
+            if let Some(job) = statuses().find(|status| status.job == parked.parked_for) {
+                self.store.pass_label(&parked.id, &job.id).ok();
+            }
+        }
     }
 
     fn finish(&mut self, mut sessions: Vec<Evidence>, surveying: bool) -> Roster {
@@ -185,7 +196,9 @@ pub fn account_dirs(store: &Store, folder: fn(&Path) -> PathBuf) -> Vec<(PathBuf
 
 pub fn transcript_of(session: &Evidence) -> PathBuf {
     let Origin { config_dir, id, .. } = &session.origin;
-    session.transcript().unwrap_or_else(|| transcript::usual_path(config_dir, session.cwd(), id))
+    let usual = transcript::usual_path(config_dir, session.cwd(), id);
+    // Hooks go on naming the old place for a while after a session has entered a worktree.
+    session.transcript().filter(|named| *named == usual || named.exists() || !usual.exists()).unwrap_or(usual)
 }
 
 pub fn conversation_of(session: &Evidence) -> Conversation {

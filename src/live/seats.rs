@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 
 use super::panes::Panes;
+use crate::claude::transcript;
 use crate::process;
 use crate::roster::{Evidence, Life, Roster};
 use crate::session::{Change, Event, Mode, Record, Seat};
@@ -46,8 +47,9 @@ pub(super) fn bury(store: &Store, ended: &[Arc<Record>], sessions: &[Evidence], 
     let (mut gone, mut unclear) = (HashSet::new(), false);
     for record in ended {
         let keep_seat = || {
-            let evidence =
+            let mut evidence =
                 Evidence { record: Some(record.clone()), ..Evidence::new(record.origin.clone(), Life::Dead) };
+            evidence.tail = transcript::tail(&super::transcript_of(&evidence)).map(Arc::new);
             let seat = Seat { conversation: super::conversation_of(&evidence), spot: record.spot.clone() };
             // A session that was never prompted has nothing to resume.
             record.turn.is_none() && !seat.conversation.transcript.exists()

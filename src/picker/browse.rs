@@ -54,7 +54,10 @@ impl Picker {
             (_, None) => {}
             (Command::Answer(answer), Some(row)) => self.answer(&row, answer),
             (Command::View, Some(row)) => self.preview.next_view(&row),
-            (Command::Reply, Some(row)) => self.begin_reply(row),
+            (Command::Reply, Some(row)) => match keyboard::pane_of(&row) {
+                Ok(_) => self.begin_reply(row),
+                Err(error) => self.tell(Err(error)),
+            },
             (Command::Type, Some(row)) => match keyboard::pane_of(&row) {
                 Ok(_) => {
                     self.preview.set_view(&row, View::Screen);

@@ -19,7 +19,7 @@ use crate::text::{self, Fit, one_line};
 use crate::view::{self, Cells, Columns};
 
 /// From this width on, the preview goes beside the list.
-const VERY_WIDE: u16 = 240;
+const VERY_WIDE: u16 = 225;
 const SAMPLE: usize = 60;
 
 #[derive(Clone, Copy, Debug, Default)]

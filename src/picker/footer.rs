@@ -10,7 +10,7 @@ use super::Picker;
 use super::editor::split_at_cursor;
 use super::mode::{Deed, Mode};
 use super::past::Past;
-use crate::roster::{Row, Rule};
+use crate::roster::{Life, Row, Rule};
 use crate::session::{Reason, State};
 use crate::store::LabelKind;
 use crate::text::{self, Fit, one_line};
@@ -102,16 +102,17 @@ impl Picker {
             };
         };
         let mut hints = vec![("enter", tr!("go", "移動"))];
+        let takes_keys = row.own_screen().is_some() && row.evidence.life == Life::Alive;
         match (row.state.reason(), row.rule) {
             (_, Rule::Deferred) => hints = vec![("enter", tr!("resume", "再開"))],
-            (Some(Reason::Permission | Reason::Plan | Reason::Deferred), _) => {
+            (Some(Reason::Permission | Reason::Plan | Reason::Deferred), rule) if takes_keys || rule == Rule::Held => {
                 hints.extend([("^o", tr!("approve", "承認")), ("^x", tr!("deny", "拒否"))]);
             }
-            (None, _) if row.own_screen().is_some() => hints.push(("^r", tr!("reply", "返信"))),
+            (None, _) if takes_keys => hints.push(("^r", tr!("reply", "返信"))),
             _ => {}
         }
         hints.extend([other, more]);
-        hints.extend(row.own_screen().map(|_| ("^t", tr!("type", "入力"))));
+        hints.extend(takes_keys.then(|| ("^t", tr!("type", "入力"))));
         hints.extend([("^v", tr!("view", "表示")), close, scroll]);
         hints
     }

@@ -151,7 +151,7 @@ mod tests {
             let (config_dir, transcript, cwd, title, prompt, branch, updated) = Default::default();
             let id = id.to_string().try_into().unwrap();
             let conversation = Conversation { id, config_dir, transcript, cwd, title, prompt, branch, updated };
-            Found { conversation: conversation.into(), label: Label::default(), snippet: None }
+            Found { conversation: conversation.into(), label: Label::default(), snippet: None, heir: None }
         };
         past.take(Results { query: past.query.clone(), found: ids.chars().map(found).collect(), stage });
         past.selected().map(|found| found.conversation.id.to_string())

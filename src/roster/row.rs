@@ -49,14 +49,17 @@ impl Row {
             Some((at, Stage::Done { words } | Stage::Failed { error: words })) => (Some(at), words.clone()),
             _ => (None, None),
         };
+        let unseen = end.filter(|end| record.is_none_or(|record| record.seen != Some(*end)));
         let detail = match (state, &request) {
             (_, Some(Request { agent: Some(agent), summary, .. })) => Some(format!("{} › {summary}", agent.kind)),
             (_, Some(request)) => Some(request.summary.clone()),
-            (State::Waiting(_), None) => evidence.startup_dialog.clone(),
+            (State::Waiting(Reason::Dialog), None) => {
+                evidence.startup_dialog.clone().or(last_words.filter(|_| unseen.is_some()))
+            }
+            (State::Waiting(_), None) => None,
             (State::Running, None) => record.and_then(|record| record.call.clone()),
-            _ => last_words.map(|words| words.replace("**", "")),
+            _ => last_words,
         };
-        let unseen = end.filter(|end| record.is_none_or(|record| record.seen != Some(*end)));
         let mut row = Self { state, since, rule, request, detail, unseen, has_ended_turn: end.is_some(), evidence };
         if row.state == State::Done && row.is_seen() {
             row.state = State::Idle;
@@ -74,15 +77,17 @@ impl Row {
     }
 
     /// The start of the wait, or the end of the turn, that the user has yet to be told of. A dialog
-    /// that they opened themselves is no news.
+    /// that they opened themselves is no news, but a turn may end behind it.
     pub fn untold(&self) -> Option<Timestamp> {
         let record = self.evidence.record.as_ref();
         let episode = match self.state {
-            State::Waiting(Reason::Dialog) | State::Running | State::Idle => return None,
+            State::Running | State::Idle => return None,
+            State::Waiting(Reason::Dialog) | State::Failed | State::Done => {
+                self.unseen.filter(|_| record.is_none_or(|record| !record.unread))?
+            }
             // Dialogs that queue up are one wait.
             State::Waiting(_) if self.rule == Rule::StatusWaiting => self.status_since(),
             State::Waiting(_) => self.since,
-            State::Failed | State::Done => self.unseen.filter(|_| record.is_none_or(|record| !record.unread))?,
         };
         record.is_none_or(|record| record.told != Some(episode)).then_some(episode)
     }

@@ -21,6 +21,11 @@ pub struct Conversation {
     pub updated: Timestamp,
 }
 
+/// The repository and the name of a worktree that Claude Code made, and removes again at exit.
+pub fn own_worktree(cwd: &str) -> Option<(&str, &str)> {
+    cwd.split_once("/.claude/worktrees/")
+}
+
 /// What the user has written about a conversation.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Label {
@@ -49,6 +54,8 @@ pub struct Found {
     pub label: Label,
     /// The words around the match, if it is in what was said.
     pub snippet: Option<String>,
+    /// The session that took it over, with all that had been said.
+    pub heir: Option<SessionId>,
 }
 
 impl Found {

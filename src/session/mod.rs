@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use conversation::{Conversation, Found, Label, Seat, Spot};
+pub use conversation::{Conversation, Found, Label, Seat, Spot, own_worktree};
 pub use event::{Agent, Background, Change, Event, Facts};
 pub use id::{Pane, PaneId, Process, Server, SessionId, find_by_id};
 pub use record::{Origin, Record};
@@ -185,6 +185,8 @@ pub struct Tail {
     pub prompt: Option<String>,
     pub title: Option<String>,
     pub model: Option<String>,
+    /// The session that has taken the conversation over, as a background job does.
+    pub heir: Option<SessionId>,
     /// Tokens in the context window.
     pub tokens: Option<u64>,
 }

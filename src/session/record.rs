@@ -115,6 +115,8 @@ impl Record {
             }
             Change::CallBegan { summary } => {
                 self.call = Some(summary);
+                // One that began before /clear is new to this record.
+                self.count_subagent(agent);
                 if current {
                     self.work(at);
                 }
@@ -148,11 +150,7 @@ impl Record {
                     self.end(at, Stage::Interrupted);
                 }
             }
-            Change::SubagentBegan => {
-                if let Some(id) = agent.filter(|id| !self.subagents.contains(id)) {
-                    push_bounded(&mut self.subagents, id, MAX_SUBAGENTS);
-                }
-            }
+            Change::SubagentBegan => self.count_subagent(agent),
             Change::SubagentEnded => {
                 self.requests.retain(|request| request.agent.is_none() || !from_sender(request));
                 self.subagents.retain(|id| Some(id) != agent.as_ref());
@@ -195,6 +193,12 @@ impl Record {
         }
         push_bounded(&mut self.turn_ids, id, MAX_TURN_IDS);
         true
+    }
+
+    fn count_subagent(&mut self, id: Option<String>) {
+        if let Some(id) = id.filter(|id| !self.subagents.contains(id)) {
+            push_bounded(&mut self.subagents, id, MAX_SUBAGENTS);
+        }
     }
 
     fn work(&mut self, at: Timestamp) {

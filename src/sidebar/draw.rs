@@ -64,7 +64,7 @@ impl Sidebar {
                 line
             }
         };
-        let head = self.head(self.top > 0, self.top + height < items.len(), width);
+        let head = self.head([("↑", &items[..self.top]), ("↓", &items[self.top + visible.len()..])], width);
         let filler = std::iter::repeat_n(Line::default(), height - visible.len());
         for (line, row) in
             [head].into_iter().chain(visible.iter().map(line)).chain(filler).chain(footer).zip(area.rows())
@@ -98,7 +98,8 @@ impl Sidebar {
         self.top = self.top.min(items.len().saturating_sub(height));
     }
 
-    fn head(&self, more_above: bool, more_below: bool, width: usize) -> Line<'static> {
+    /// The counts, and arrows toward what is scrolled out of view, which say how many wait there.
+    fn head(&self, hidden: [(&str, &[Item]); 2], width: usize) -> Line<'static> {
         if self.roster.rows.is_empty() {
             return Line::styled(tr!(" No live sessions.", " セッションはありません。"), self.theme.muted);
         }
@@ -106,7 +107,13 @@ impl Sidebar {
             .into_iter()
             .flat_map(|count| [" ".into(), count, " ".into()])
             .collect();
-        let arrows = format!("{}{}", if more_above { "↑" } else { " " }, if more_below { "↓" } else { " " });
+        let waits = |item: &&Item| matches!(item, Item::Card(at, 0) if self.roster.rows[self.order[*at]].state.reason().is_some());
+        let arrow = |(arrow, items): (&str, &[Item])| match items.iter().filter(waits).count() {
+            _ if items.is_empty() => String::new(),
+            0 => arrow.to_owned(),
+            waiting => format!("{arrow}◆{waiting}"),
+        };
+        let arrows = hidden.map(arrow).concat();
         line.push_span(format!("{arrows:>0$}", width.saturating_sub(line.width() + 1)));
         line
     }

@@ -110,6 +110,14 @@ impl Store {
         Ok(())
     }
 
+    /// Gives a session that has taken a conversation over its name and note, unless it has its own.
+    pub fn pass_label(&self, from: &SessionId, heir: &SessionId) -> Result<()> {
+        let label = self.labeller();
+        let from = Some(label(from)).filter(|_| label(heir) == Label::default()).unwrap_or_default();
+        let each = |kind: LabelKind| kind.of(&from).map_or(Ok(()), |text| self.set_label(heir, kind, text));
+        [LabelKind::Name, LabelKind::Note].into_iter().try_for_each(each)
+    }
+
     /// Looks labels up by session, opening only the files that exist.
     pub fn labeller(&self) -> impl Fn(&SessionId) -> Label {
         let present = self.names::<Written>();

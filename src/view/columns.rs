@@ -18,7 +18,7 @@ const GAP: usize = 2;
 const SHOWN: [Field; 5] = [Field::Project, Field::Title, Field::Branch, Field::Detail, Field::Location];
 
 /// Who gets room first: each step widens a column, to at most that many cells.
-const STEPS: [(Field, usize); 13] = [
+const STEPS: [(Field, usize); 15] = [
     (Field::Project, 12),
     (Field::Detail, 18),
     (Field::Title, 12),
@@ -32,6 +32,8 @@ const STEPS: [(Field, usize); 13] = [
     (Field::Branch, 24),
     (Field::Project, 32),
     (Field::Title, 48),
+    (Field::Detail, 80),
+    (Field::Branch, 48),
 ];
 /// A column that would be cut narrower than this is left out.
 const USEFUL: usize = 8;

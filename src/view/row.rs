@@ -9,7 +9,7 @@ use ratatui::text::Span;
 
 use super::{Theme, age, location, state_word};
 use crate::roster::{Row, Rule};
-use crate::session::{Found, Label, State};
+use crate::session::{Found, Label, State, own_worktree};
 use crate::text::{Fit, one_line};
 
 /// The columns, in the order in which they are searched. The tmux window's name follows them, unshown.
@@ -134,6 +134,15 @@ fn title(name: Option<&str>, label: &Label) -> String {
     one_line(&[name, note].into_iter().flatten().collect::<Vec<_>>().join(" "))
 }
 
+/// The detail, with a tool's path made relative: otherwise the file's name is the first thing to be cut.
+pub(super) fn brief(row: &Row) -> Option<String> {
+    let detail = row.detail.as_deref()?;
+    let own = detail
+        .split_once(&format!(": {}/", row.cwd()))
+        .filter(|(tool, _)| !tool.contains(':') && !tool.ends_with("Bash"));
+    Some(one_line(&own.map_or_else(|| detail.to_owned(), |(tool, path)| format!("{tool}: {path}"))))
+}
+
 fn detail(row: &Row) -> String {
     let badges = [
         (row.rule == Rule::Suspended).then(|| tr!("[suspended]", "[一時停止]")),
@@ -149,7 +158,7 @@ fn detail(row: &Row) -> String {
             n => Some(tr!("[{n} shells]", "[シェル {n}]")),
         },
     ];
-    let words = row.detail.as_deref().map(one_line).or_else(|| row.state.reason().map(|_| state_word(row.state)));
+    let words = brief(row).or_else(|| row.state.reason().map(|_| state_word(row.state)));
     let mut parts: Vec<_> = badges.into_iter().flatten().collect();
     // A request matters more than a count, and the end of a line is the first to be cut.
     let at = if row.state.reason().is_some() { 0 } else { parts.len() };
@@ -158,7 +167,7 @@ fn detail(row: &Row) -> String {
 }
 
 /// Names each directory by its last component. Those that share it get the nearest parent that
-/// sets them apart.
+/// sets them apart, and a worktree of the client's gets its repository.
 pub(super) fn projects<'a>(dirs: impl Iterator<Item = &'a str>) -> HashMap<&'a str, String> {
     let parts = |dir: &'a str| Path::new(dir).iter().rev().filter_map(|part| part.to_str());
     let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
@@ -171,6 +180,7 @@ pub(super) fn projects<'a>(dirs: impl Iterator<Item = &'a str>) -> HashMap<&'a s
         let depth = dirs.iter().filter(|dir| **dir != dirs[0]).map(|dir| shared(dir)).min();
         for dir in &dirs {
             let parent = depth.and_then(|depth| parts(dir).nth(depth));
+            let parent = own_worktree(dir).map(|(repository, _)| super::folder(repository)).or(parent);
             labels.insert(*dir, one_line(&parent.map_or_else(|| name.to_owned(), |p| format!("{p}/{name}"))));
         }
     }

@@ -59,7 +59,7 @@ pub fn news(rows: &[&Row]) -> (String, String) {
     let name = |row: &Row| {
         format!("{} {}", mark(row.state), Fit::start(&one_line(row.name().unwrap_or(folder(row.cwd()))), 32))
     };
-    let detail = |row: &Row| Fit::start(&one_line(row.detail.as_deref().unwrap_or_default()), 120).to_string();
+    let detail = |row: &Row| Fit::start(&super::row::brief(row).unwrap_or_default(), 120).to_string();
     match rows {
         [row] => (format!("{}: {}", name(row), state_word(row.state)), detail(row)),
         _ => {
@@ -96,7 +96,11 @@ pub fn progress(done: usize, all: usize) -> String {
 pub fn seat(Seat { conversation, spot }: &Seat, label: &Label) -> String {
     let about = label.name.as_deref().or(conversation.title.as_deref()).or(conversation.prompt.as_deref());
     let about = about.map(|about| Fit::start(&one_line(about), 50).to_string());
-    let parts = [spot.as_ref().map(|spot| one_line(&spot.session)), Some(home_relative(&conversation.cwd)), about];
+    let parts = [
+        spot.as_ref().map(|spot| one_line(&format!("{}:{}", spot.session, spot.window))),
+        Some(home_relative(&conversation.cwd)),
+        about,
+    ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 

@@ -7,6 +7,15 @@ use serde_json::json;
 use crate::support::{Run, Sandbox, start, which};
 
 #[test]
+fn a_file_in_the_project_is_shown_by_its_relative_path() {
+    let (sandbox, tmux) = start();
+    let api = tmux.session("api");
+    let input = json!({"file_path": api.cwd.join("src/main.rs")});
+    api.prompt("Work").hook("PreToolUse", json!({"tool_name": "Edit", "tool_input": input}));
+    assert!(sandbox.cts(&["list"]).run().success().contains("Edit: src/main.rs"));
+}
+
+#[test]
 fn a_row_has_every_public_field() {
     let (_sandbox, tmux) = start();
     let api = tmux.session("api");

@@ -203,7 +203,7 @@ fn state_from_the_first_release_opens_whole() {
         let written = ended(&sandbox, id, dir, &[user("hello")]);
         fs::rename(written, sandbox.mkdir(".work/projects/p").join(format!("{id}.jsonl"))).unwrap();
     }
-    let plan = "resume  aaaa work · ~/api · 請求書\nresume  bbbb work · ~/web · Fix the header";
+    let plan = "resume  aaaa work:0 · ~/api · 請求書\nresume  bbbb work:1 · ~/web · Fix the header";
     assert_eq!(sandbox.cts(&["restore", "--dry-run"]).run().success(), plan);
     assert_eq!(sandbox.cts(&["restore", "friday", "--dry-run"]).run().success(), plan);
     let found: Value = serde_json::from_str(&sandbox.cts(&["search", "請求書", "--json"]).run().success()).unwrap();

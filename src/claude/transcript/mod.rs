@@ -160,6 +160,10 @@ impl<'a> Line<'a> {
         }
     }
 
+    fn heir(&self) -> Option<SessionId> {
+        (self.kind == "continued-in").then(|| self.fields.get("continuedInSessionId"))?
+    }
+
     /// The title that this line gives, and whether the user chose it.
     fn title(&self) -> Option<(String, bool)> {
         match self.kind {

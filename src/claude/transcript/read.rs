@@ -10,7 +10,7 @@ use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 
 use super::{Line, folder_name, is_command};
-use crate::session::Message;
+use crate::session::{Message, SessionId};
 use crate::text::excerpt;
 
 /// A message with a few pasted images is under this. A longer line is passed over.
@@ -28,6 +28,7 @@ pub struct Summary {
     pub updated: Option<Timestamp>,
     /// Whether there is more to it than local commands.
     pub has_talk: bool,
+    pub heir: Option<SessionId>,
 }
 
 impl Summary {
@@ -35,6 +36,7 @@ impl Summary {
         if let Some((title, chosen)) = line.title().filter(|(_, chosen)| *chosen || !self.chosen_title) {
             (self.title, self.chosen_title) = (Some(title), chosen);
         }
+        self.heir = line.heir().or(self.heir.take());
         if messages.is_empty() {
             return;
         }
@@ -52,7 +54,7 @@ impl Summary {
                 Message::User(text) if self.prompt.is_none() => self.prompt = excerpt(text, PROMPT_BYTES),
                 _ => {}
             }
-            self.has_talk = true;
+            (self.has_talk, self.heir) = (true, None);
         }
     }
 }
@@ -60,9 +62,18 @@ impl Summary {
 /// Whether a line is worth parsing. Most of a transcript is tool output. A quote inside a string is
 /// escaped, so these words, quotes and all, occur only as keys or whole values.
 fn may_hold_talk(line: &[u8]) -> bool {
-    static WORDS: LazyLock<[Finder; 7]> = LazyLock::new(|| {
-        ["\"tool_result\"", "\"text\"", "},{\"", "}, {\"", "\"message\"", "-title\"", "\"queued_command\""]
-            .map(Finder::new)
+    static WORDS: LazyLock<[Finder; 8]> = LazyLock::new(|| {
+        [
+            "\"tool_result\"",
+            "\"text\"",
+            "},{\"",
+            "}, {\"",
+            "\"message\"",
+            "-title\"",
+            "\"queued_command\"",
+            "\"continued-in\"",
+        ]
+        .map(Finder::new)
     });
     let [result, text, next_block, spaced_block, others @ ..] = &*WORDS;
     let has = |word: &Finder| word.find(line).is_some();

@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 
 use super::{INTERRUPTED, Line, is_command};
 use crate::claude::call;
-use crate::claude::hook::failure;
+use crate::claude::hook::{failure, last_words};
 use crate::claude::{PROMPT_BYTES, TEXT_BYTES};
 use crate::session::{Message, Stage, Tail, Turn};
 use crate::text::excerpt;
@@ -79,6 +79,9 @@ impl Reading {
         self.has_reply |= line.kind == "assistant" && !line.message.is("model", "<synthetic>");
         tail.tokens = tail.tokens.or_else(|| tokens(line));
         tail.model = tail.model.take().or_else(|| line.message.excerpt("model").filter(|m| m != "<synthetic>"));
+        if tail.turn.is_none() {
+            tail.heir = tail.heir.take().or_else(|| line.heir());
+        }
         let Some(at) = line.at() else { return };
         tail.turn = tail.turn.take().or_else(|| Some(Turn { at, stage: stage(line)? }));
         if line.kind == "call-started" {
@@ -123,7 +126,7 @@ fn stage(line: &Line) -> Option<Stage> {
         "assistant" if line.message.is("model", "<synthetic>") => None,
         "assistant" => Some(match line.message.get("stop_reason") {
             None | Some("tool_use" | "pause_turn") => Stage::Working,
-            Some(_) => Stage::Done { words: words() },
+            Some(_) => Stage::Done { words: text().and_then(|text| last_words(&text)) },
         }),
         "user" => match text() {
             Some(text) if text.starts_with(INTERRUPTED) => Some(Stage::Interrupted),

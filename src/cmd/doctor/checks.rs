@@ -154,8 +154,8 @@ fn hooks(sessions: &[&Row]) -> Finding {
         "{all} 件中 {silent} 件のセッションからフックが届いていません"
     );
     let remedy = tr!(
-        "run /reload-plugins in them, or restart them",
-        "それらで /reload-plugins を実行するか、再起動してください"
+        "enter /reload-plugins in them; this clears at their next prompt",
+        "それらで /reload-plugins を入力してください。次のプロンプトで解消します"
     );
     match sessions.iter().filter_map(heard).max() {
         _ if all == 0 => {

@@ -283,3 +283,37 @@ def snapshot_brings_back_what_was_ended(s: Stage) -> None:
     s.require(back[second]["pane"] == b.id, "the live one to be left alone")
     shows_old_talk(s, back[first])
     s.expect("gone", rows=2)
+
+
+@cts_scenario
+def name_follows_into_the_background(s: Stage) -> None:
+    c = s.start()
+    one_turn(s, c)
+    old = s.row(c)["id"]
+    s.cts("name", old, "my job")
+    c.keys("Left")
+    c.see("enter to return")
+    job = s.job()
+    s.expect("idle", of=job, pane=c, name="my job")
+    s.cts("resume", old)
+    s.require(len(s.tmux("list-panes", "-a").splitlines()) == 1, "no second client")
+    c.keys("Enter")
+    c.unsee("enter to return")
+    one_turn(s, c)
+    c.until(lambda: s.cts("search", "kw-hello").stdout.count("\n") == 1, "one conversation")
+    c.until(lambda: "ended" not in s.cts("search", "kw-hello").stdout, "the live one")
+
+
+@cts_scenario
+def removed_worktree_resumes_in_its_repository(s: Stage) -> None:
+    git = ["git", "-C", str(s.box.project), "-c", "user.name=a", "-c", "user.email=a"]
+    for args in (["init", "-q"], ["commit", "-q", "--allow-empty", "-m", "start"]):
+        subprocess.run([*git, *args], env=s.box.env, check=True)
+    c = s.start("-w", "feature")
+    one_turn(s, c)
+    s.require("proj/feature" in s.cts("list").stdout, "the repository in the row")
+    session = s.row(c)["id"]
+    c.submit("/exit")
+    c.becomes("dead")
+    s.cts("resume", session)
+    c.until(lambda: session in s.cts("list", "--json").stdout, "the resumed session")

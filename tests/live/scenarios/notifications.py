@@ -104,3 +104,16 @@ def told_after_a_slow_stop_hook(s: Stage) -> None:
     s.release("stop")
     told("all-finished")
     s.expect("done", pane=c)
+
+
+@cts_scenario
+def told_of_a_turn_that_ends_behind_a_dialog(s: Stage) -> None:
+    told, stream = notifications(s), Gate()
+    s.script("kw-go", say("all-finished", during=stream))
+    c = s.start()
+    c.submit("kw-go")
+    s.reached(stream)
+    c.submit("/btw hm")
+    c.see("(?i)esc.* to (close|dismiss)")
+    s.release(stream)
+    told("all-finished")
