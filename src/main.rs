@@ -29,7 +29,7 @@ fn main() -> ExitCode {
     lang::Lang::of_locale().adopt();
     // The hook comes before the argument parser, which exits 2 on a bad flag. To Claude Code,
     // that means "block".
-    if std::env::args_os().nth(1).is_some_and(|word| word == "hook") {
+    if std::env::args_os().nth(1).is_some_and(|word| word == "hook") && !cmd::hook::wants_help() {
         cmd::hook::run();
         return ExitCode::SUCCESS;
     }

@@ -1,6 +1,6 @@
 //! `cts hook`: records one event. It prints nothing, never fails and never waits for tmux.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::PathBuf;
 
 use eyre::{OptionExt, Result, bail};
@@ -14,6 +14,12 @@ use crate::{claude, env, live, process};
 
 /// The largest real payloads, tool results with images, are a few megabytes.
 const LIMIT_MIB: u64 = 64;
+
+/// Whether a person is asking, and no event is on its way.
+pub fn wants_help() -> bool {
+    std::env::args_os().skip(2).eq(["--help"])
+        && (io::stdin().is_terminal() || io::stdin().lock().fill_buf().is_ok_and(<[u8]>::is_empty))
+}
 
 pub fn run() {
     // The message of a panic may quote a prompt, so only its place is logged.

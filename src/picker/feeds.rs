@@ -18,8 +18,8 @@ use crate::store::Store;
 use crate::view::Theme;
 
 const GLANCE_EVERY: Duration = Duration::from_millis(400);
-const SURVEY_EVERY: Duration = Duration::from_secs(4);
-const PREVIEW_EVERY: Duration = Duration::from_millis(500);
+const SURVEY_EVERY: Duration = Duration::from_secs(6);
+const PREVIEW_EVERY: Duration = Duration::from_millis(600);
 /// Right after a key or an action, the preview is loaded this often, and then ever less so.
 const PREVIEW_SOONEST: Duration = Duration::from_millis(10);
 

@@ -32,7 +32,7 @@ fn the_usage_page_lists_exactly_the_commands_and_their_flags() {
     let (sandbox, usage) = (Sandbox::new(), read("docs/usage.md"));
     assert_eq!(all(r"`cts ([a-z]+)", &usage), commands(&sandbox));
     for command in commands(&sandbox) {
-        let help = sandbox.cts(&["help", &command]).run().success();
+        let help = sandbox.cts(&[&command, "--help"]).run().success();
         let flags = &all(r"(?m)^ +(?:-\w, )?--([a-z-]+)", &help) - &["help".to_owned(), "client".to_owned()].into();
         let documented = all(&format!("`cts {command}\\b([^`]*)`"), &usage).into_iter().collect::<String>();
         assert_eq!(all("--([a-z-]+)", &documented), flags, "{command}");
