@@ -143,26 +143,18 @@ impl Live {
         let vacated = ended.iter().filter_map(|record| Some(&record.origin.pane.as_ref()?.server));
         self.panes = Panes::survey(self.also.iter().chain(vacated), &sessions);
         self.too_early = seats::bury(&self.store, &ended, &sessions, &self.panes, &self.census.boot);
-        self.pass_labels(&sessions);
         let roster = self.finish(sessions, true);
         seen::settle(&self.store, &roster, &self.panes);
         seats::settle(&self.store, &roster);
         roster
     }
 
-    /// A conversation that moves to the background goes on under a new id.
-    fn pass_labels(&self, sessions: &[Evidence]) {
-        let statuses = || sessions.iter().filter_map(|session| session.status.as_deref());
-        for parked in statuses().filter(|status| status.parked_for.is_some()) {
-            if let Some(job) = statuses().find(|status| status.job == parked.parked_for) {
-                self.store.pass_label(&parked.id, &job.id).ok();
-            }
-        }
-    }
-
     fn finish(&mut self, mut sessions: Vec<Evidence>, surveying: bool) -> Roster {
         self.branches.iter_mut().for_each(|branches| branches.settle(surveying));
         self.panes.locate(&mut sessions);
+        for (former, heir) in sessions.iter().filter_map(|s| Some((s.former_id.as_ref()?, &s.origin.id))) {
+            self.store.pass_label(former, heir).ok();
+        }
         let label = self.store.labeller();
         for session in &mut sessions {
             session.label = label(&session.origin.id);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Place;
-use crate::session::{Activity, Label, Mode, Origin, Pane, Record, Request, Stage, Status, Tail};
+use crate::session::{Activity, Label, Mode, Origin, Pane, Record, Request, SessionId, Stage, Status, Tail};
 
 #[derive(Clone, Debug)]
 pub struct Evidence {
@@ -19,6 +19,8 @@ pub struct Evidence {
     pub held: Vec<Request>,
     /// The open requests that the dialog on its screen is for, if that had to be looked up.
     pub on_screen: Vec<Request>,
+    /// The id that its conversation had before it moved to the background.
+    pub former_id: Option<SessionId>,
     /// Whether another session started this one.
     pub nested: bool,
     /// The pane that shows the session, unlike the origin's, which is only claimed.
@@ -51,6 +53,7 @@ impl Evidence {
             startup_dialog: None,
             held: Vec::new(),
             on_screen: Vec::new(),
+            former_id: None,
             nested: false,
             listed_only: false,
             place: None,

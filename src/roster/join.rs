@@ -39,5 +39,15 @@ pub fn join(
     let newest =
         by_process.into_values().filter_map(|all| all.into_iter().max_by_key(|(record, _)| record.origin.started));
     sessions.extend(newest.map(recorded));
+    link_jobs(&mut sessions);
     sessions
+}
+
+/// A conversation that moves to the background goes on under a new id.
+fn link_jobs(sessions: &mut [Evidence]) {
+    let statuses = sessions.iter().filter_map(|session| session.status.as_ref());
+    let parked: HashMap<_, _> = statuses.filter_map(|s| Some((s.parked_for.clone()?, s.id.clone()))).collect();
+    for session in sessions {
+        session.former_id = session.status.as_ref().and_then(|status| parked.get(status.job.as_ref()?)).cloned();
+    }
 }

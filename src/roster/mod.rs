@@ -33,7 +33,8 @@ impl Roster {
     }
 
     pub fn with_id(&self, id: &SessionId) -> Option<&Row> {
-        self.rows.iter().find(|row| row.id() == id)
+        let formerly = || self.rows.iter().find(|row| row.evidence.former_id.as_ref() == Some(id));
+        self.rows.iter().find(|row| row.id() == id).or_else(formerly)
     }
 
     /// The row for a session id, a unique prefix of one, or a pane id on the server `here`.

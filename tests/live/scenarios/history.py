@@ -297,6 +297,7 @@ def name_follows_into_the_background(s: Stage) -> None:
     s.expect("idle", of=job, pane=c, name="my job")
     s.cts("resume", old)
     s.require(len(s.tmux("list-panes", "-a").splitlines()) == 1, "no second client")
+    s.skip_before((2, 1, 358), "its transcript does not name the job, so the history lists both")
     c.keys("Enter")
     c.unsee("enter to return")
     one_turn(s, c)
