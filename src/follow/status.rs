@@ -7,7 +7,7 @@ use crate::roster::Roster;
 use crate::session::Server;
 use crate::tmux::names::{STATUS, WINDOW_MARK};
 use crate::tmux::options::Options;
-use crate::tmux::{self, placeholders};
+use crate::tmux::placeholders;
 use crate::view;
 
 /// Setting an option redraws every client, so only what differs is set, and only where a format
@@ -30,7 +30,7 @@ pub fn publish(live: &Live, roster: &Roster, servers: &[(Server, Options)]) -> b
             (mark != current).then(|| vec!["set-option", "-wq", "-t", window, WINDOW_MARK, mark])
         });
         let counts = (status != current).then(|| vec!["set-option", "-g", STATUS, &status]);
-        tmux::run_each(server, counts.into_iter().chain(stale).map(|command| [command])).ok();
+        placeholders::update(server, counts.into_iter().chain(stale)).ok();
         shown = true;
     }
     shown

@@ -54,3 +54,9 @@ pub fn status_shown(server: &Server) -> Result<Option<String>> {
     let output = Call::to(server).then(["display-message", "-p", &format!("#{{?{CHECK},=#{{{STATUS}}},}}")]).run()?;
     Ok(output.trim_end_matches('\n').strip_prefix('=').map(str::to_owned))
 }
+
+/// Runs commands that set what the placeholders show, unless cts has been unloaded since they were chosen.
+pub fn update<'a>(server: &Server, commands: impl Iterator<Item = Vec<&'a str>>) -> Result<()> {
+    let guarded = |command| [vec!["if-shell".into(), "-F".into(), format!("#{{{CHECK}}}"), quote::words(command)]];
+    super::run_each(server, commands.map(guarded))
+}

@@ -33,6 +33,7 @@ fn told(sandbox: &Sandbox, count: usize) -> Vec<String> {
     wait_for("the notifications", lines, |lines| lines.len() >= count);
     let turn = fs::File::open(sandbox.state_dir().join("locks/follow")).unwrap();
     wait_until("the follow-up to end", || turn.try_lock().is_ok());
+    turn.unlock().unwrap();
     lines()
 }
 
@@ -93,7 +94,8 @@ fn a_burst_is_one_message() {
     for session in &sessions {
         session.prompt("Work").ask("make");
     }
-    drop(turn);
+    // Closing it is not enough while another test's child, between fork and exec, shares the file.
+    turn.unlock().unwrap();
     sessions[0].hook("Notification", json!({"notification_type": "permission_prompt"}));
     assert_eq!(told(&sandbox, 1), ["3 sessions need you|◆ a (Bash: make), ◆ b (Bash: make), ◆ c (Bash: make)"]);
 }
