@@ -18,6 +18,7 @@ fn within_two_seconds<T>(work: impl FnOnce() -> T) -> T {
 fn a_damaged_state_file_costs_its_own_row_until_the_next_hook() {
     let (sandbox, tmux) = start();
     let (sound, damaged) = (tmux.waiting("sound"), tmux.launch("damaged").without_status().start());
+    let _quiet = sandbox.hold_follow_up();
 
     for junk in [&b""[..], b"{\"version\":1,\"da", b"\xff\xfe\0", b"[]", b"{\"version\":999,\"data\":{}}"] {
         sandbox.write(damaged.state_file(), junk);

@@ -84,6 +84,7 @@ fn a_hook_killed_at_any_point_damages_nothing() {
 #[test]
 fn a_holder_of_the_lock_that_never_lets_go_delays_others_little_and_loses_nothing() {
     let (sandbox, api) = hooked();
+    let _quiet = sandbox.hold_follow_up();
     let holder = File::open(api.state_file()).unwrap();
     holder.lock().unwrap();
 
@@ -245,6 +246,7 @@ fn a_payload_over_the_limit_is_logged_without_its_prompt() {
 fn events_still_count_after_the_clock_jumps_either_way() {
     for year in ["2001", "2099"] {
         let (sandbox, api) = hooked();
+        let _quiet = sandbox.hold_follow_up();
         api.ask("make");
 
         // All that is on record now happened in another year.

@@ -84,13 +84,7 @@ fn a_burst_is_one_message() {
     let (sandbox, tmux) = with_desktop();
     let sessions = ["a", "b", "c"].map(|name| tmux.session(name));
     // Holding the follow-up's turn makes the burst one however slow this machine is.
-    let turn = wait_for(
-        "the follow-up's lock",
-        || fs::File::open(sandbox.state_dir().join("locks/follow")).ok(),
-        Option::is_some,
-    )
-    .unwrap();
-    turn.lock().unwrap();
+    let turn = sandbox.hold_follow_up();
     for session in &sessions {
         session.prompt("Work").ask("make");
     }

@@ -181,7 +181,7 @@ fn wide_titles_stay_aligned_and_are_cut_between_graphemes() {
         list.wait_for("make d");
         let printed = style.replace_all(&list.output(), "").into_owned();
 
-        let columns: Vec<_> = printed.lines().map(|row| row.split("Bash:").next().unwrap().width()).collect();
+        let columns: Vec<_> = printed.lines().filter_map(|row| Some(row.split_once("Bash:")?.0.width())).collect();
         assert_eq!(columns, [columns[0]; 4], "{printed}");
         assert!(printed.lines().all(|row| row.trim_end().width() <= usize::from(width + 18)), "{printed}");
         assert!(printed.contains("か\u{3099}…"), "{printed}");

@@ -50,6 +50,7 @@ fn a_reused_pid_brings_no_session_back() {
     let (sandbox, tmux) = start();
     let api = tmux.waiting("api");
     let client = tmux.attach();
+    let _quiet = sandbox.hold_follow_up();
 
     // The files now tell of an earlier holder of this live pid.
     sandbox.edit(&api.state_file(), r#""start":\d+"#, r#""start":1"#);

@@ -70,6 +70,14 @@ impl Sandbox {
         self.home().join(".local/state/cts")
     }
 
+    /// Waits for the process that follows hooks, and keeps others off while the file is open. A test
+    /// that edits a record needs this, or its edit may be written over.
+    pub fn hold_follow_up(&self) -> fs::File {
+        let turn = fs::File::create(self.mkdir(self.state_dir().join("locks")).join("follow")).unwrap();
+        turn.lock().unwrap();
+        turn
+    }
+
     pub fn checkout(&self) -> PathBuf {
         self.root.join("checkout")
     }
