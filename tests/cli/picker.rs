@@ -175,7 +175,8 @@ fn wide_titles_stay_aligned_and_are_cut_between_graphemes() {
     for (session, title) in sessions.iter().zip(&titles) {
         session.title(title);
     }
-    let style = Regex::new("\x1b\\[[0-9;]*m").unwrap();
+    // A reused pty can still receive a bell meant for its last owner.
+    let style = Regex::new("\x1b\\[[0-9;]*m|\x07").unwrap();
     for width in [47, 60, 61, 100, 133] {
         let list = Terminal::open(&sandbox.cts(&["list"]), (width + 18, 10));
         list.wait_for("make d");
