@@ -14,8 +14,8 @@ use crate::live::mark_seen;
 use crate::roster::{Life, Row};
 use crate::session::{Change, Event, State};
 use crate::store::{Key, Store};
+use crate::tmux::Call;
 use crate::tmux::options::Options;
-use crate::tmux::{self, Call};
 use crate::{claude, process};
 
 /// The client gives its SessionEnd hooks up to two seconds.
@@ -58,8 +58,7 @@ pub fn kill(store: &Store, row: &Row) -> Result<()> {
 
 /// The client's daemon takes a signalled job for a crashed one, and starts it again.
 fn stop_job(job: &str, config_dir: &Path) -> Result<()> {
-    let options = tmux::nearest().and_then(|server| Options::read(&server).ok()).unwrap_or_default();
-    claude::command::run(options.get("claude_command"), config_dir, &["stop", job])
+    claude::command::run(Options::nearest().get("claude_command"), config_dir, &["stop", job])
 }
 
 /// An unread turn stays in the queue until the user next moves to its pane.

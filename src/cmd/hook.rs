@@ -84,7 +84,7 @@ impl Arrival {
     }
 
     /// Whatever involves tmux is left to another process.
-    pub fn follow_up(&self) -> Result<()> {
+    fn follow_up(&self) -> Result<()> {
         if env("TMUX").is_some() || !self.store.all::<Server>().is_empty() {
             process::detach(&["sync"])?;
         }

@@ -60,7 +60,7 @@ impl Caller {
 
     /// Reading the options also adopts their language.
     fn options(&self) -> &Options {
-        self.options.get_or_init(|| tmux::nearest().and_then(|server| Options::read(&server).ok()).unwrap_or_default())
+        self.options.get_or_init(Options::nearest)
     }
 
     fn theme(&self) -> Theme {

@@ -8,7 +8,6 @@ use super::{Caller, confirm, doctor, init, print};
 use crate::claude::{self, plugin};
 use crate::install::{self, Step, checkout};
 use crate::live::Live;
-use crate::roster::Row;
 use crate::session::Server;
 use crate::store::Store;
 use crate::text::one_line;
@@ -111,7 +110,6 @@ pub fn lacks(checkout: &Path) -> Result<()> {
     let enabled =
         claude::config_dir().is_some_and(|dir| plugin::settings(&dir).enabled) && plugin::launched_binary().is_some();
     // A project's settings or --plugin-dir may load it instead.
-    let is_heard = |row: &Row| row.evidence.record.as_ref().is_some_and(|record| record.heard.is_some());
-    let loaded = enabled || Live::new(None)?.glance()?.rows.iter().any(is_heard);
+    let loaded = enabled || Live::new(None)?.glance()?.rows.iter().any(|row| row.evidence.heard().is_some());
     print((!loaded).then_some("plugin"))
 }

@@ -203,6 +203,6 @@ pub fn conversation_of(session: &Evidence) -> Conversation {
         title: session.title().map(str::to_owned),
         prompt: session.prompt().map(str::to_owned),
         branch: session.branch.clone(),
-        updated: session.record.as_ref().and_then(|record| record.heard).unwrap_or(*started),
+        updated: session.heard().unwrap_or(*started),
     }
 }

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use super::Place;
 use crate::session::{Activity, Label, Mode, Origin, Pane, Record, Request, SessionId, Stage, Status, Tail};
 
@@ -80,6 +82,11 @@ impl Evidence {
     pub fn prompt(&self) -> Option<&str> {
         let Evidence { record, tail, .. } = self;
         record.as_ref().and_then(|record| record.prompt.as_deref()).or_else(|| tail.as_ref()?.prompt.as_deref())
+    }
+
+    /// When a hook last fired.
+    pub fn heard(&self) -> Option<Timestamp> {
+        self.record.as_ref()?.heard
     }
 
     /// Whether the transcript could change the state, and not only add to the row.

@@ -100,6 +100,11 @@ impl Options {
         Ok(Self::parse(output.lines()))
     }
 
+    /// The nearest server's options, or the defaults if none answers.
+    pub fn nearest() -> Self {
+        super::nearest().and_then(|server| Self::read(&server).ok()).unwrap_or_default()
+    }
+
     /// Takes `name=value` pairs, and adopts the language that they choose.
     pub fn parse<'a>(pairs: impl IntoIterator<Item = &'a str>) -> Self {
         let given: BTreeMap<_, _> = pairs.into_iter().filter_map(|pair| pair.split_once('=')).collect();

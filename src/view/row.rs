@@ -41,7 +41,6 @@ impl Cells {
     }
 
     fn new(row: &Row, project: String) -> Self {
-        let line = |text: Option<&str>| text.map(one_line).unwrap_or_default();
         let window = row.place().map(|place| place.window_name.as_str());
         let (label, cut) = (&row.evidence.label, row.evidence.label.note.is_some());
         let unshown_prompt = row.prompt().filter(|_| row.name().is_some() || cut);
@@ -72,7 +71,6 @@ impl Cells {
     /// A conversation from the history, and its row if it is live.
     /// `ended` stands in the place of the location.
     pub fn of_found(found: &Found, row: Option<&Row>, ended: Option<&str>) -> Self {
-        let line = |text: Option<&str>| text.map(one_line).unwrap_or_default();
         let about = &found.conversation;
         let unshown_prompt = found.name().and(about.prompt.as_deref());
         Self {
@@ -124,6 +122,10 @@ impl Cells {
     pub(super) fn offset(&self, field: Field) -> usize {
         self.texts[..field as usize].iter().map(|text| text.chars().count() + 1).sum()
     }
+}
+
+fn line(text: Option<&str>) -> String {
+    text.map(one_line).unwrap_or_default()
 }
 
 fn title(name: Option<&str>, label: &Label) -> String {

@@ -116,10 +116,6 @@ fn binary() -> Finding {
     }
 }
 
-fn heard(row: &&Row) -> Option<Timestamp> {
-    row.evidence.record.as_ref()?.heard
-}
-
 fn plugin(sessions: &[&Row]) -> Finding {
     let settings = claude::config_dir().map(|dir| plugin::settings(&dir)).unwrap_or_default();
     if let Some(fault) = settings.fault {
@@ -137,7 +133,7 @@ fn plugin(sessions: &[&Row]) -> Finding {
             tr!("remove it from settings.json", "settings.json から削除してください"),
         );
     }
-    match (settings.enabled, sessions.iter().any(|row| heard(row).is_some())) {
+    match (settings.enabled, sessions.iter().any(|row| row.evidence.heard().is_some())) {
         (true, _) => Finding::Fine(tr!("enabled", "有効")),
         (false, true) => Finding::Note(tr!(
             "not in the user's settings, but loaded some other way",
@@ -148,7 +144,7 @@ fn plugin(sessions: &[&Row]) -> Finding {
 }
 
 fn hooks(sessions: &[&Row]) -> Finding {
-    let (silent, all) = (sessions.iter().filter(|row| heard(row).is_none()).count(), sessions.len());
+    let (silent, all) = (sessions.iter().filter(|row| row.evidence.heard().is_none()).count(), sessions.len());
     let cause = tr!(
         "{silent} of {all} live sessions have fired no hook",
         "{all} 件中 {silent} 件のセッションからフックが届いていません"
@@ -157,7 +153,7 @@ fn hooks(sessions: &[&Row]) -> Finding {
         "enter /reload-plugins in them; this clears at their next prompt",
         "それらで /reload-plugins を入力してください。次のプロンプトで解消します"
     );
-    match sessions.iter().filter_map(heard).max() {
+    match sessions.iter().filter_map(|row| row.evidence.heard()).max() {
         _ if all == 0 => {
             Finding::Note(tr!("not checked: no session is live", "未確認: 動いているセッションがありません"))
         }
