@@ -6,6 +6,12 @@ use serde_json::json;
 
 use crate::support::{Sandbox, Session, Tmux, start, wait_for, wait_until};
 
+fn by_default() -> (Sandbox, Tmux) {
+    let (sandbox, tmux) = start();
+    tmux.notify_by_default();
+    (sandbox, tmux)
+}
+
 /// A server whose notifications go to a file, one line each.
 fn with_desktop() -> (Sandbox, Tmux) {
     let sandbox = Sandbox::new();
@@ -45,7 +51,7 @@ fn assert_nobody_was_told(sandbox: &Sandbox, witness: &Session) {
 
 #[test]
 fn a_hidden_wait_rings_marks_its_window_and_swallows_no_key() {
-    let (_sandbox, tmux) = start();
+    let (_sandbox, tmux) = by_default();
     tmux.set("status", "on");
     let (api, web) = (tmux.session("api"), tmux.session("web"));
     tmux.select(&web.pane);
@@ -60,7 +66,7 @@ fn a_hidden_wait_rings_marks_its_window_and_swallows_no_key() {
 
 #[test]
 fn a_client_in_another_tmux_session_hears_the_bell_too() {
-    let (_sandbox, tmux) = start();
+    let (_sandbox, tmux) = by_default();
     let api = tmux.launch("api").place(&["new-session", "-d"]).start();
     let client = tmux.attach();
     api.prompt("Work").fail("rate_limit", "Out of tokens");
@@ -124,7 +130,7 @@ fn the_follow_up_ends_by_itself_when_the_server_is_stopped() {
 
 #[test]
 fn a_message_costs_the_command_prompt_and_the_picker_no_key() {
-    let (_sandbox, tmux) = start();
+    let (_sandbox, tmux) = by_default();
     tmux.set("status", "on");
     let (api, web, client) = (tmux.session("api"), tmux.session("web"), tmux.attach());
     client.prefix(":");
@@ -145,8 +151,9 @@ fn a_message_costs_the_command_prompt_and_the_picker_no_key() {
 
 #[test]
 fn a_client_of_another_server_is_told_too() {
-    let (sandbox, tmux) = start();
+    let (sandbox, tmux) = by_default();
     let other = sandbox.tmux("other");
+    other.notify_by_default();
     other.load_plugin();
     let (api, client) = (tmux.session("api"), other.attach());
     api.prompt("Work").ask("make");

@@ -21,7 +21,6 @@ fn a_request_shows_in_the_row_and_the_preview_and_enter_goes_there() {
     client.press(key::ENTER);
 
     client.wait_in(&api.pane);
-    client.wait_popup_closed();
     client.press("1");
     api.wait_typed("1");
 }

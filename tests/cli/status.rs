@@ -32,7 +32,6 @@ fn counts_are_compact_and_nothing_without_sessions() {
 #[test]
 fn the_placeholders_follow_hooks_with_no_interval() {
     let (_sandbox, tmux) = with_formats();
-    tmux.set("@cts_notify", "off");
     let client = tmux.attach();
     let api = tmux.session("api");
     let web = tmux.launch("web").place(&["split-window", "-d", "-t", "home:1"]).start();
@@ -55,6 +54,7 @@ fn the_placeholders_follow_hooks_with_no_interval() {
 #[test]
 fn an_approval_in_the_pane_clears_the_mark_though_no_hook_fires() {
     let (_sandbox, tmux) = with_formats();
+    tmux.notify_by_default();
     let client = tmux.attach();
     let api = tmux.waiting("api");
     client.wait_for("needs permission");

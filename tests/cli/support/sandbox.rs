@@ -11,6 +11,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use super::terminal::has_hints;
 use super::{Launch, Run, Terminal, Tmux, quote, wait_until};
 
 /// Where a program is on `PATH`.
@@ -178,7 +179,7 @@ impl Sandbox {
     #[track_caller]
     pub fn picker(&self, size: (u16, u16)) -> Terminal {
         let picker = Terminal::open(&self.cts(&["pick"]), size);
-        picker.wait_for_picker();
+        picker.wait_until("the picker", |lines| lines.iter().any(|line| has_hints(line)));
         picker
     }
 

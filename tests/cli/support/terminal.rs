@@ -26,6 +26,11 @@ pub mod key {
     pub const CTRL_CARET: &str = "\x1e";
 }
 
+/// The key hints are the last line of the picker's first frame.
+pub fn has_hints(line: &str) -> bool {
+    line.contains(" enter ") || line.contains(" esc ")
+}
+
 pub struct Terminal {
     /// The tty, which is also what tmux calls a client on it.
     pub name: String,
@@ -130,13 +135,6 @@ impl Terminal {
     #[track_caller]
     pub fn wait_gone(&self, text: &str) {
         self.wait_until(&format!("{text:?} to go"), |lines| !lines.iter().any(|line| line.contains(text)));
-    }
-
-    /// Waits for the key hints, which are the last line of the picker's first frame.
-    #[track_caller]
-    pub fn wait_for_picker(&self) {
-        let hints = |line: &String| line.contains(" enter ") || line.contains(" esc ");
-        self.wait_until("the picker", |lines| lines.iter().any(hints));
     }
 
     /// Waits for the picker's cursor to be on the row that has a text.

@@ -6,11 +6,13 @@ use std::process::Command;
 
 use nix::sys::signal::Signal;
 
+use super::terminal::has_hints;
 use super::{Launch, Run, Sandbox, Session, Terminal, key, quote, signal, wait_for, wait_until};
 
-/// Keys that arrive together are keys, not a paste, and Esc is Esc at once.
+/// Keys that arrive together are keys, not a paste, and Esc is Esc at once. No notification takes the
+/// message line from the text that a test waits for.
 const CONFIG: &str = "set -g assume-paste-time 0; set -s escape-time 0; set -g default-command /bin/sh
-set -g automatic-rename off; set -g status-right ''\n";
+set -g automatic-rename off; set -g status-right ''; set -g @cts_notify off\n";
 
 /// It begins with one tmux session, `home`, whose shell is in [`Tmux::HOME`].
 pub struct Tmux {
@@ -61,6 +63,11 @@ impl Tmux {
 
     pub fn set(&self, option: &str, value: &str) {
         self.run(&["set-option", "-g", option, value]);
+    }
+
+    /// Notifications, as a user who has set nothing gets them.
+    pub fn notify_by_default(&self) {
+        self.run(&["set-option", "-gu", "@cts_notify"]);
     }
 
     /// Brings a pane of the tmux session `home` into view, as a user would without cts.
@@ -171,7 +178,9 @@ impl Client<'_> {
     #[track_caller]
     pub fn open_picker(&self) {
         self.prefix("B");
-        self.wait_for_picker();
+        // A sidebar has key hints too, but none above a border.
+        let is_foot = |pair: &[String]| has_hints(&pair[0]) && pair[1].contains('┘');
+        self.wait_until("the picker", |lines| lines.windows(2).any(is_foot));
     }
 
     /// The picker clears its screen a moment before tmux stops sending it keys, so this goes by the border.
@@ -188,8 +197,10 @@ impl Client<'_> {
         self.format("#{pane_id}")
     }
 
+    /// Waits for keys to go to a pane. The picker moves the client first, and has the keys until it closes.
     #[track_caller]
     pub fn wait_in(&self, pane: &str) {
         self.tmux.wait_for_client(self, pane);
+        self.wait_popup_closed();
     }
 }
