@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
+import re
 import shlex
 import sys
 import time
 from pathlib import Path
 
 from pane import Pane
-from replies import say
+from replies import Gate, Reply, say
 from stage import Stage
 
 END = say("all-finished")
@@ -36,6 +37,27 @@ def one_turn(s: Stage, pane: Pane) -> None:
 def interrupted(pane: Pane) -> None:
     pane.see("Interrupted")
     pane.ready()
+
+
+def queues_a_prompt(s: Stage, second: Reply) -> tuple[Pane, Gate]:
+    """A client with a prompt queued behind a turn, and the gate that holds that turn."""
+    first = Gate()
+    s.script("kw-one", say("first-answer", during=first))
+    s.script("kw-two", second)
+    c = s.start()
+    c.submit("kw-one")
+    s.reached(first)
+    c.submit("kw-two")
+    c.see("queued")
+    return c, first
+
+
+def write_plan(s: Stage, pane: Pane, plan: str) -> None:
+    """Fills the plan file of a client in plan mode, which names it in its first request."""
+    one_turn(s, pane)
+    file = Path(re.findall(r"/[\w/.-]+/plans/[\w-]+\.md", json.dumps(s.api.conversation()))[0])
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(plan)
 
 
 def hook_output(event: str, **fields: object) -> str:

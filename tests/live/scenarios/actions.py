@@ -23,6 +23,7 @@ from steps import (
     popup,
     ran,
     read_first,
+    write_plan,
 )
 
 COMMANDS = {
@@ -176,10 +177,7 @@ def approve_mcp_then_type_into_its_form(s: Stage) -> None:
 def approves_plan(s: Stage, plan: str | None, is_narrow: bool = False) -> None:
     c = s.start("--permission-mode=plan")
     if plan:
-        one_turn(s, c)
-        file = re.findall(r"/[\w/.-]+/plans/[\w-]+\.md", json.dumps(s.api.conversation()))[0]
-        Path(file).parent.mkdir(exist_ok=True)
-        Path(file).write_text(plan)
+        write_plan(s, c, plan)
     if is_narrow:
         narrow(s, c)
     edit = Tool("Write", {"file_path": str(s.box.project / "new.txt"), "content": "x"})

@@ -14,6 +14,7 @@ from steps import (
     finishes,
     interrupted,
     one_turn,
+    queues_a_prompt,
 )
 
 
@@ -39,14 +40,7 @@ def esc_with_queued_prompt(s: Stage) -> None:
 @scenario
 def queued_prompt_interrupted(s: Stage) -> None:
     """The Stop of the first turn must not make the interrupted second one look done."""
-    first = Gate()
-    s.script("kw-one", say("first-answer", during=first))
-    s.script("kw-two", say("partial-words", during=Gate()))
-    c = s.start()
-    c.submit("kw-one")
-    s.reached(first)
-    c.submit("kw-two")
-    c.see("queued")
+    c, first = queues_a_prompt(s, say("partial-words", during=Gate()))
     s.release(first)
     c.see("partial-words")
     s.expect("running")

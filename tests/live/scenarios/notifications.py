@@ -7,7 +7,7 @@ from registry import cts_scenario
 from replies import Gate, agent, bash, say, use
 from sandbox import write
 from stage import Stage
-from steps import BACKGROUND_ONLY, END, PERMISSION, finishes, hook_output
+from steps import BACKGROUND_ONLY, END, PERMISSION, finishes, hook_output, queues_a_prompt
 
 LONGER_THAN_ANY_DELAY_S = 2.5
 
@@ -62,14 +62,8 @@ def untold_when_another_hook_approves(s: Stage) -> None:
 @cts_scenario
 def untold_between_queued_turns(s: Stage) -> None:
     told = notifications(s)
-    first, second = Gate(), Gate()
-    s.script("kw-one", say("first-answer", during=first))
-    s.script("kw-two", say("all-finished", before=second))
-    c = s.start()
-    c.submit("kw-one")
-    s.reached(first)
-    c.submit("kw-two")
-    c.see("queued")
+    second = Gate()
+    c, first = queues_a_prompt(s, say("all-finished", before=second))
     s.release(first)
     s.reached(second)
     told()

@@ -9,6 +9,7 @@ from steps import (
     END,
     finishes,
     one_turn,
+    queues_a_prompt,
 )
 
 
@@ -33,14 +34,8 @@ def plain_turn(s: Stage) -> None:
 
 @scenario
 def queued_prompt(s: Stage) -> None:
-    first, second = Gate(), Gate()
-    s.script("kw-one", say("first-answer", during=first))
-    s.script("kw-two", say("all-finished", before=second))
-    c = s.start()
-    c.submit("kw-one")
-    s.reached(first)
-    c.submit("kw-two")
-    c.see("queued")
+    second = Gate()
+    c, first = queues_a_prompt(s, say("all-finished", before=second))
     s.expect("running")
     s.release(first)
     s.reached(second)
