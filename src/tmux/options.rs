@@ -149,13 +149,14 @@ impl Options {
         self.theme_on(None)
     }
 
-    /// For the status line. tmux's own is green, and so is a finished session.
+    /// For the status line. On tmux's own, which is green, neither green nor blue can be read.
     pub fn status_theme(&self) -> Theme {
         self.theme_on(self.bar)
     }
 
     fn theme_on(&self, background: Option<Color>) -> Theme {
-        let colour_of = |role: &str| colour(self.get(&format!("color_{role}"))).filter(|own| Some(*own) != background);
+        let shows = |own: &Color| Some(*own) != background && (*own, background) != (Color::Blue, Some(Color::Green));
+        let colour_of = |role: &str| colour(self.get(&format!("color_{role}"))).filter(shows);
         Theme::new(colour_of, crate::env("NO_COLOR").is_none())
     }
 

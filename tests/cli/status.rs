@@ -89,13 +89,14 @@ fn other_formats_and_a_second_load_change_nothing() {
 }
 
 #[test]
-fn a_count_never_has_the_colour_of_the_status_line() {
+fn a_count_has_no_colour_that_the_status_line_would_hide() {
     let (_sandbox, tmux) = start();
-    let api = tmux.session("api");
+    let (api, web) = (tmux.session("api"), tmux.session("web"));
     api.prompt("Work").finish("Done.");
-    assert_eq!(tmux.cts(&["status"]).run().success(), "✓1");
+    web.prompt("Work");
+    assert_eq!(tmux.cts(&["status"]).run().success(), "✓1 ⠹1");
     tmux.set("status-style", "bg=black");
-    assert_eq!(tmux.cts(&["status"]).run().success(), "#[fg=green]✓1#[fg=default]");
+    assert_eq!(tmux.cts(&["status"]).run().success(), "#[fg=green]✓1#[fg=default] #[fg=blue]⠹1#[fg=default]");
 }
 
 #[test]
