@@ -19,13 +19,13 @@ _KANA = "請求書の金額を確認して修正しますテストが失敗し�
 
 
 class Writer:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, prose: str | None) -> None:
         self.random = random.Random(seed)
         syllables = _SYLLABLES.split()
         words = ["".join(self.random.choices(syllables, k=self.random.randint(1, 4))) for _ in range(8000)]
         words += ["the", "a", "to", "of", COMMON, "**note**", "`code`", "\n\n", "\n- "] * 150
         words += ["".join(self.random.choices(_KANA, k=9)) for _ in range(200)]
-        self.prose = " ".join(self.random.choices(words, k=400_000))
+        self.prose = prose or " ".join(self.random.choices(words, k=400_000))
         lines = (
             f'{n:6}\t  {" ".join(self.random.choices(words[:8000], k=6))}("x");\n' for n in range(60_000)
         )
@@ -70,9 +70,9 @@ class Writer:
         os.utime(out.name, (at, at))
 
 
-def generate(home: Path, files: int, total_bytes: int, seed: int = 1) -> None:
+def generate(home: Path, files: int, total_bytes: int, prose: str | None = None, seed: int = 1) -> None:
     """Sizes follow a long-tailed spread, as real ones do. Conversation 0 is the newest."""
-    writer = Writer(seed)
+    writer = Writer(seed, prose)
     weights = [writer.random.lognormvariate(0, 1.3) for _ in range(files)]
     scale = total_bytes / sum(weights)
     for number, weight in enumerate(weights):

@@ -2,7 +2,7 @@
 
 After `cargo build --release`, with rg, tmux and GNU time installed:
 
-    python3 -B scripts/bench/history.py [--scale 10] [--home DIR]
+    python3 -B scripts/bench/history.py [--scale 10] [--home DIR] [--prose FILE]
 
 Cases take turns within each round, so that load on the machine hits them alike. It exits 1 if a
 limit is missed. The limits on time are for scale 1.
@@ -31,7 +31,8 @@ from pathlib import Path
 
 from corpus import COMMON, JAPANESE, RARE, generate
 
-WORDS = {"rare": RARE, "japanese": JAPANESE, "absent": "wombat", "common": COMMON}
+# The corpus makes up its words, and has every syllable of the plain one.
+WORDS = {"rare": RARE, "japanese": JAPANESE, "absent": "wombat", "plain": "invoice", "common": COMMON}
 ESCAPES = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|[()].)")
 LIVE_ROW, PAST_ROW, NO_ROW = "livemarker", "project", "Nothing"
 BACKSPACE, CTRL_C, CTRL_U = "\x7f", "\x03", "\x15"
@@ -157,13 +158,14 @@ def main() -> None:
     parser.add_argument("--cts", type=Path, default=Path(__file__).parents[2] / "target/release/cts")
     parser.add_argument("--scale", type=int, default=1, help="gigabytes, each in 2,000 files")
     parser.add_argument("--home", type=Path, help="keep the corpus here, and use it again")
+    parser.add_argument("--prose", type=Path, help="take what is said from this text, not from made-up words")
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--only", choices=["searches", "memory", "picker"])
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="cts-bench") as folder:
         home = (args.home or Path(folder) / "home").resolve()
         if not (home / ".claude").exists():
-            generate(home, 2000 * args.scale, args.scale * 10**9)
+            generate(home, 2000 * args.scale, args.scale * 10**9, args.prose and args.prose.read_text())
         bench = Bench(args.cts.resolve(), home, Path(folder), timed=args.scale == 1)
         if args.only in (None, "searches"):
             bench.searches(args.rounds)

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::TEXT_BYTES;
 use super::json::Object;
-use crate::session::{Agent, Call, Part, Reason, Request};
+use crate::session::{Agent, Call, Message, Part, Reason, Request};
 use crate::text::{excerpt, fingerprint};
 
 /// The input field that says most about a call, in order of preference.
@@ -28,11 +28,25 @@ pub(super) fn main_text(input: &Object) -> Option<String> {
     MAIN_FIELDS.into_iter().chain(input.keys()).find_map(|key| input.text(key))
 }
 
+fn questions(input: &Object) -> Vec<String> {
+    input.objects("questions").iter().filter_map(|question| question.text("question")).collect()
+}
+
+/// The call as part of a conversation. Questions and plans are Claude's words to the user.
+pub(super) fn message(call: &Call) -> Message {
+    let input = || Object::parse(&call.input).unwrap_or_default();
+    let words = match reason(call) {
+        Reason::Question => Some(questions(&input()).join("\n\n")),
+        Reason::Plan => input().text("plan"),
+        _ => None,
+    };
+    words.filter(|words| !words.trim().is_empty()).map_or_else(|| Message::Call(summary(call)), Message::Assistant)
+}
+
 /// One line, such as `Bash: make deploy`.
 pub(super) fn summary(call: &Call) -> String {
     let input = Object::parse(&call.input).unwrap_or_default();
-    let questions: Vec<_> = input.objects("questions").iter().filter_map(|q| q.excerpt("question")).collect();
-    if let Some(questions) = excerpt(&questions.join(" "), TEXT_BYTES) {
+    if let Some(questions) = excerpt(&questions(&input).join(" "), TEXT_BYTES) {
         return questions;
     }
     let tool = if reason(call) == Reason::Plan { "Plan" } else { &call.tool };

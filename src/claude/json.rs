@@ -37,12 +37,13 @@ impl<'a> Object<'a> {
         crate::text::excerpt(&self.text(key)?, super::TEXT_BYTES)
     }
 
+    /// Whether the value is this string, written without escapes.
     pub fn is(&self, key: &str, word: &str) -> bool {
-        self.get::<&str>(key) == Some(word)
+        self.raw(key).and_then(|json| json.strip_prefix('"')?.strip_suffix('"')) == Some(word)
     }
 
     pub fn flag(&self, key: &str) -> bool {
-        self.get(key) == Some(true)
+        self.raw(key) == Some("true")
     }
 
     pub fn object(&self, key: &str) -> Self {

@@ -17,6 +17,7 @@ use eyre::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::sieve::Sieve;
 use super::source::{self, Source};
 use crate::claude::transcript::Summary;
 use crate::session::{Conversation, Message};
@@ -24,7 +25,7 @@ use crate::store;
 use crate::text::fingerprint;
 
 /// Names the format, and what counts as said. An index with another is rebuilt.
-const MAGIC: &[u8] = b"cts history 1\n";
+const MAGIC: &[u8] = b"cts history 2\n";
 const INDEX: &str = "index";
 /// Text is searched in pieces that stay in the processor's cache. A common word is in the first, small one.
 const FIRST_PIECE_BYTES: usize = 16 << 10;
@@ -39,6 +40,7 @@ pub type Visit<'a> = &'a mut dyn FnMut(&[u8]) -> ControlFlow<()>;
 pub struct Entry {
     pub source: Source,
     pub summary: Summary,
+    pub sieve: Sieve,
     offset: u64,
     seam: u32,
     text_length: u64,
@@ -50,6 +52,7 @@ impl Entry {
         Self {
             source: source.clone(),
             summary: Summary::default(),
+            sieve: Sieve::new(source.size, source.inode as u16),
             offset: 0,
             seam: 0,
             text_length: 0,
@@ -81,8 +84,7 @@ impl Cache {
 
     pub fn save(&mut self) -> Result<()> {
         if std::mem::take(&mut self.unsaved) {
-            let body = postcard::to_stdvec(&self.entries().collect::<Vec<_>>())?;
-            store::replace(&self.dir.join(INDEX), &[MAGIC, &crc32fast::hash(&body).to_le_bytes(), &body].concat())?;
+            store::replace_with(&self.dir.join(INDEX), |file| write_index(file, self.entries()))?;
         }
         Ok(())
     }
@@ -130,6 +132,7 @@ impl Cache {
         }
         let appended = known.source.inode == source.inode
             && known.source.size < source.size
+            && known.sieve.suits(source.size)
             && seam(&source.path, known.offset).ok() == Some(known.seam);
         if appended {
             self.extend(Entry { source: source.clone(), ..Entry::clone(known) })
@@ -150,15 +153,18 @@ impl Cache {
             .and_then(|mut file| file.seek(SeekFrom::Start(entry.text_length)).map(|_| file));
         let mut text = file.ok().map(|file| BufWriter::with_capacity(PIECE_BYTES, file));
         let mut checksum = crc32fast::Hasher::new_with_initial(entry.text_checksum);
+        let mut runs = entry.sieve.runs();
         entry.offset = source::read_from(&entry.source.path, entry.offset, &mut entry.summary, |message| {
             if let Some(line) = line_of(message) {
                 checksum.update(&line);
+                runs.add(&line);
                 entry.text_length += line.len() as u64;
                 text.take_if(|text| text.write_all(&line).is_err());
             }
             ControlFlow::Continue(())
         })
         .ok()?;
+        entry.sieve.take(&runs);
         // What was removed from the transcript must not linger here.
         text.and_then(|text| text.into_inner().ok()?.set_len(entry.text_length).ok());
         (entry.seam, entry.text_checksum) = (seam(&entry.source.path, entry.offset).ok()?, checksum.finalize());
@@ -223,8 +229,23 @@ fn seam(path: &Path, offset: u64) -> io::Result<u32> {
     Ok(crc32fast::hash(&bytes))
 }
 
+/// An entry at a time, since the whole may be tens of megabytes.
+fn write_index<'a>(file: &mut File, entries: impl Iterator<Item = &'a Entry>) -> io::Result<()> {
+    let (mut out, mut checksum) = (BufWriter::with_capacity(PIECE_BYTES, file), crc32fast::Hasher::new());
+    out.write_all(MAGIC)?;
+    for entry in entries {
+        let bytes = postcard::to_stdvec(entry).map_err(io::Error::other)?;
+        checksum.update(&bytes);
+        out.write_all(&bytes)?;
+    }
+    out.write_all(&checksum.finalize().to_le_bytes())?;
+    out.flush()
+}
+
 fn read_index(path: &Path) -> Option<Vec<Entry>> {
     let bytes = fs::read(path).ok()?;
-    let (checksum, body) = bytes.strip_prefix(MAGIC)?.split_first_chunk()?;
-    (crc32fast::hash(body) == u32::from_le_bytes(*checksum)).then(|| postcard::from_bytes(body).ok())?
+    let (body, checksum) = bytes.strip_prefix(MAGIC)?.split_last_chunk()?;
+    let mut reader = postcard::Deserializer::from_bytes(body);
+    let entries = std::iter::from_fn(|| Entry::deserialize(&mut reader).ok());
+    (crc32fast::hash(body) == u32::from_le_bytes(*checksum)).then(|| entries.collect())
 }

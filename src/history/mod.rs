@@ -2,6 +2,7 @@
 
 mod cache;
 mod query;
+mod sieve;
 mod source;
 
 use std::cmp::Reverse;
@@ -72,7 +73,8 @@ impl History {
             let search = |entry: &Entry, read: &dyn Fn(Visit) -> io::Result<()>| {
                 let (label, summary) = (self.labels.get(&source.id), &entry.summary);
                 let own = label.into_iter().flat_map(|label| [&label.name, &label.note]);
-                query.search(own.chain([&summary.title]).flatten().map(String::as_str), summary.cwd.as_deref(), read)
+                let fields = own.chain([&summary.title]).flatten().map(String::as_str);
+                query.search(fields, summary.cwd.as_deref(), &entry.sieve, read)
             };
             // Failing that, the cache of this one is damaged, or cannot be written.
             let snippet = search(&entry, &|visit| self.cache.read_text(&entry, visit)).or_else(|_| {

@@ -9,6 +9,7 @@ use eyre::Result;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::cache::Visit;
+use super::sieve::Sieve;
 use crate::view::home_relative;
 
 const MAX_CHARS: usize = 2000;
@@ -28,6 +29,8 @@ struct Word {
     exact: Regex,
     letters: Vec<char>,
     any_case: bool,
+    /// What any text that has the word has too, but for ASCII case. Empty if other letters may vary.
+    sure: String,
 }
 
 impl PartialEq for Query {
@@ -75,8 +78,10 @@ impl Query {
         }
         let word = |word: &str| {
             let any_case = !word.chars().any(char::is_uppercase);
-            let exact = RegexBuilder::new(&regex::escape(word)).case_insensitive(any_case).build()?;
-            Ok(Word { exact, letters: word.chars().collect(), any_case })
+            let varies = any_case && word.to_uppercase() != word.to_ascii_uppercase();
+            let exact = RegexBuilder::new(&regex::escape(word)).case_insensitive(any_case).unicode(varies).build()?;
+            let sure = if varies { "" } else { word }.to_owned();
+            Ok(Word { exact, letters: word.chars().collect(), any_case, sure })
         };
         Ok(Self { words: text.split_whitespace().map(word).collect::<Result<_>>()? })
     }
@@ -86,17 +91,26 @@ impl Query {
     }
 
     /// Whether a conversation matches and, if it does in what was said, the snippet. `read` supplies that,
-    /// and `fields` and `cwd` are for loose matches.
+    /// unless `sieve` settles the matter. `fields` and `cwd` are for loose matches.
     pub(super) fn search<'a>(
         &self,
         fields: impl Iterator<Item = &'a str> + Clone,
         cwd: Option<&str>,
+        sieve: &Sieve,
         read: impl FnOnce(Visit) -> io::Result<()>,
     ) -> io::Result<Option<Option<String>>> {
-        if self.is_empty() {
+        let in_fields = |word: &&Word| {
+            fields.clone().any(|field| word.is_loosely_in(field)) || cwd.is_some_and(|cwd| word.is_in_path(cwd))
+        };
+        let (mut missing, unsaid): (Vec<_>, Vec<_>) =
+            self.words.iter().partition(|word| sieve.may_hold(word.sure.as_bytes()));
+        if !unsaid.iter().all(in_fields) {
+            return Ok(None);
+        }
+        if missing.is_empty() {
             return Ok(Some(None));
         }
-        let (mut missing, mut snippet) = (self.words.iter().collect::<Vec<_>>(), None);
+        let mut snippet = None;
         read(&mut |text| {
             missing.retain(|word| {
                 let hit = word.exact.find(text);
@@ -106,9 +120,6 @@ impl Query {
             });
             if missing.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
-        let in_fields = |word: &&Word| {
-            fields.clone().any(|field| word.is_loosely_in(field)) || cwd.is_some_and(|cwd| word.is_in_path(cwd))
-        };
         Ok(missing.iter().all(in_fields).then_some(snippet))
     }
 

@@ -71,8 +71,12 @@ impl Store {
     }
 
     pub fn put<T: Shelved>(&self, name: &str, value: &T) -> Result<()> {
-        let path = self.place::<T>(name);
-        write(&path, &encode(value)?, T::PRECIOUS).wrap_err_with(|| cannot_write(&path))
+        let (path, bytes) = (self.place::<T>(name), encode(value)?);
+        let fill = |file: &mut fs::File| {
+            file.write_all(&bytes)?;
+            if T::PRECIOUS { file.sync_all() } else { Ok(()) }
+        };
+        replace_with(&path, fill).wrap_err_with(|| cannot_write(&path))
     }
 
     /// Returns whether there was such a value.
@@ -204,16 +208,13 @@ fn open_here(path: &Path) -> io::Result<fs::File> {
 
 /// Readers see the old bytes or the new, never a mixture.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    write(path, bytes, false)
+    replace_with(path, |file| file.write_all(bytes))
 }
 
-fn write(path: &Path, bytes: &[u8], durably: bool) -> io::Result<()> {
+pub fn replace_with(path: &Path, fill: impl FnOnce(&mut fs::File) -> io::Result<()>) -> io::Result<()> {
     let dir = path.parent().unwrap_or(path);
     let mut file = in_dir(dir, || tempfile::NamedTempFile::new_in(dir))?;
-    file.write_all(bytes)?;
-    if durably {
-        file.as_file().sync_all()?;
-    }
+    fill(file.as_file_mut())?;
     file.persist(path)?;
     Ok(())
 }

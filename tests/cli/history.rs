@@ -145,6 +145,41 @@ fn only_what_the_user_and_claude_said_is_searched() {
 }
 
 #[test]
+fn what_was_said_in_a_dialog_is_searched_and_shown_but_is_no_prompt() {
+    let sandbox = Sandbox::new();
+    let call = |name: &str, input: Value| json!({"type": "assistant", "message": {"content": [{"type": "tool_use", "name": name, "input": input}]}});
+    let result = |field: &str, value: Value| json!({"type": "user", "message": {"content": [{"type": "tool_result", "content": "unsaid"}]}, field: value});
+    let questions = json!([{"question": "Which currency?"}]);
+    let lines = [
+        user("<command-name>/review</command-name>"),
+        call("AskUserQuestion", json!({"questions": questions})),
+        result("toolUseResult", json!({"questions": questions, "answers": {"Which currency?": "Yen"}})),
+        call("ExitPlanMode", json!({"plan": "1. Round down", "planFilePath": "unsaid"})),
+        result("userFeedback", json!("Ask finance")),
+        result("toolUseResult", json!({"answers": {"of some other tool": "unsaid"}})),
+    ];
+    ended(&sandbox, "a", "p", &lines);
+
+    assert_eq!(search(&sandbox, "currency yen round finance")[0]["prompt"], Value::Null);
+    assert_eq!(ids(&sandbox, "unsaid"), "");
+    let shown = sandbox.cts(&["show", "a"]).run().success();
+    assert!(shown.contains("Which currency?\n\n## You\n\nYen\n\n## Claude\n\n1. Round down\n"), "{shown}");
+}
+
+#[test]
+fn early_and_late_words_are_found_however_a_transcript_grows() {
+    let sandbox = Sandbox::new();
+    let path = ended(&sandbox, "a", "p", &[user("Earliest ПРИВЕТ")]);
+    let output =
+        json!({"type": "user", "message": {"content": [{"type": "tool_result", "content": "x".repeat(20_000)}]}});
+    for round in 0..8 {
+        append(&path, format!("{output}\n{}\n", claude(&format!("Round{round}"))));
+        assert_eq!(ids(&sandbox, &format!("earliest привет round0 round{round}")), "a");
+        assert_eq!(ids(&sandbox, &format!("earliest round{}", round + 1)), "");
+    }
+}
+
+#[test]
 fn every_known_account_is_searched_and_a_live_conversation_says_so() {
     let (sandbox, tmux) = start();
     let work = tmux.launch("api").account(".claude-work").start();

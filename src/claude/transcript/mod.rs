@@ -104,10 +104,6 @@ fn texts(content: &Content) -> impl Iterator<Item = String> {
     content.text.clone().into_iter().chain(blocks.filter_map(|block| block.text("text")))
 }
 
-fn by_user(content: &Content) -> Vec<Message> {
-    texts(content).filter_map(|text| typed(&text)).map(Message::User).collect()
-}
-
 /// One line of a transcript.
 struct Line<'a> {
     fields: Object<'a>,
@@ -140,23 +136,41 @@ impl<'a> Line<'a> {
         self.blocks("tool_use").filter_map(|block| call::read(block, "name", "input"))
     }
 
-    fn messages(&self) -> Vec<Message> {
-        let aside = self.fields.flag("isMeta") || self.fields.flag("isCompactSummary");
+    /// What the user entered in the input box.
+    fn entered(&self) -> Vec<String> {
+        let typed_in = |content: &Content| texts(content).filter_map(|text| typed(&text)).collect();
         match self.kind {
-            _ if self.fields.flag("isSidechain") => Vec::new(),
-            "user" if !aside => by_user(&self.content),
+            "user" if !self.fields.flag("isMeta") && !self.fields.flag("isCompactSummary") => typed_in(&self.content),
             // A prompt that was typed mid-turn, and handed to the model without ending it.
             "attachment" if self.fields.object("attachment").is("type", "queued_command") => {
-                by_user(&self.fields.object("attachment").get("prompt").unwrap_or_default())
+                typed_in(&self.fields.object("attachment").get("prompt").unwrap_or_default())
             }
+            _ => Vec::new(),
+        }
+    }
+
+    fn prompt(&self, bytes: usize) -> Option<String> {
+        self.entered().iter().filter(|text| !is_command(text)).find_map(|text| excerpt(text, bytes))
+    }
+
+    /// What the user said in a dialog: the answers to questions, or the reason for a no.
+    fn remarks(&self) -> Vec<String> {
+        let result = self.fields.object("toolUseResult");
+        let answers = result.raw("questions").map(|_| result.object("answers")).unwrap_or_default();
+        answers.keys().filter_map(|question| answers.text(question)).chain(self.fields.text("userFeedback")).collect()
+    }
+
+    fn messages(&self) -> Vec<Message> {
+        match self.kind {
+            _ if self.fields.flag("isSidechain") => Vec::new(),
             "assistant" if self.message.is("model", "<synthetic>") && !self.fields.flag("isApiErrorMessage") => {
                 Vec::new()
             }
             "assistant" => {
                 let words = self.texts().filter(|text| !text.trim().is_empty()).map(Message::Assistant);
-                words.chain(self.calls().map(|call| Message::Call(call::summary(&call)))).collect()
+                words.chain(self.calls().map(|call| call::message(&call))).collect()
             }
-            _ => Vec::new(),
+            _ => self.remarks().into_iter().chain(self.entered()).map(Message::User).collect(),
         }
     }
 

@@ -7,11 +7,11 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use jiff::Timestamp;
 use memchr::memmem::Finder;
+use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::{Line, folder_name, is_command};
 use crate::session::{Message, SessionId};
-use crate::text::excerpt;
 
 /// A message with a few pasted images is under this. A longer line is passed over.
 const MAX_LINE: u64 = 16 << 20;
@@ -40,45 +40,42 @@ impl Summary {
         if messages.is_empty() {
             return;
         }
+        let differs = |key, known: &Option<String>| known.as_ref().is_none_or(|known| !line.fields.is(key, known));
         // The client resumes a conversation only from the directory that its folder is named after.
-        if let Some(cwd) = line.fields.text("cwd").filter(|cwd| Some(cwd) != self.cwd.as_ref())
+        if differs("cwd", &self.cwd)
+            && let Some(cwd) = line.fields.text("cwd")
             && self.cwd.as_ref().is_none_or(|known| folder_name(known) != folder && folder_name(&cwd) == folder)
         {
             self.cwd = Some(cwd);
         }
-        self.branch = line.fields.excerpt("gitBranch").filter(|branch| branch != "HEAD").or(self.branch.take());
+        if differs("gitBranch", &self.branch) {
+            self.branch = line.fields.excerpt("gitBranch").filter(|branch| branch != "HEAD").or(self.branch.take());
+        }
         self.updated = line.at().or(self.updated);
-        for message in messages {
-            match message {
-                Message::User(text) if is_command(text) => continue,
-                Message::User(text) if self.prompt.is_none() => self.prompt = excerpt(text, PROMPT_BYTES),
-                _ => {}
-            }
+        self.prompt = self.prompt.take().or_else(|| line.prompt(PROMPT_BYTES));
+        if messages.iter().any(|message| !matches!(message, Message::User(text) if is_command(text))) {
             (self.has_talk, self.heir) = (true, None);
         }
     }
 }
 
 /// Whether a line is worth parsing. Most of a transcript is tool output. A quote inside a string is
-/// escaped, so these words, quotes and all, occur only as keys or whole values.
+/// escaped, so a word with a quote after it ends a key or a value. With a quote before each, too, the
+/// search would stop at every quote.
 fn may_hold_talk(line: &[u8]) -> bool {
-    static WORDS: LazyLock<[Finder; 8]> = LazyLock::new(|| {
+    static RESULT: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"tool_result\""));
+    static PATTERNS: LazyLock<[Option<Regex>; 3]> = LazyLock::new(|| {
         [
-            "\"tool_result\"",
-            "\"text\"",
-            "},{\"",
-            "}, {\"",
-            "\"message\"",
-            "-title\"",
-            "\"queued_command\"",
-            "\"continued-in\"",
+            r#"answers"|userFeedback"|text""#,
+            r#"answers"|userFeedback"|\}, ?\{""#,
+            r#"message"|-title"|queued_command"|continued-in""#,
         ]
-        .map(Finder::new)
+        .map(|pattern| Regex::new(pattern).ok())
     });
-    let [result, text, next_block, spaced_block, others @ ..] = &*WORDS;
-    let has = |word: &Finder| word.find(line).is_some();
-    // Words that come with a result are a second block beside it.
-    if has(result) { has(text) && (has(next_block) || has(spaced_block)) } else { others.iter().any(has) }
+    let [words, set_apart, other_talk] = &*PATTERNS;
+    let has = |pattern: &Option<Regex>| pattern.as_ref().is_none_or(|pattern| pattern.is_match(line));
+    // Words that come with a result have a field of their own, or are a second block beside it.
+    if RESULT.find(line).is_some() { has(words) && has(set_apart) } else { has(other_talk) }
 }
 
 /// The record that ends a damaged line. After a crash in mid-line, the next one is appended to the stump.
@@ -94,39 +91,40 @@ pub fn read(
     summary: &mut Summary,
     mut visit: impl FnMut(Message) -> ControlFlow<()>,
 ) -> io::Result<u64> {
+    // Nothing, if the line does not parse.
+    let mut take = |bytes: &[u8]| {
+        let json = bytes.to_str_lossy();
+        let line = Line::parse(&json).or_else(|| salvage(&json))?;
+        let messages = line.messages();
+        summary.take(&line, &messages, folder);
+        Some(messages.into_iter().try_for_each(&mut visit))
+    };
     let (mut done, mut bytes) = (0, Vec::new());
     loop {
-        bytes.clear();
-        // Most lines lie whole in the buffer, and are passed over without a copy.
+        // Most lines lie whole in the buffer, and need no copy.
         let buffered = source.fill_buf()?;
-        let end = memchr::memchr(b'\n', buffered);
-        if let Some(end) = end.filter(|end| !may_hold_talk(&buffered[..*end])) {
+        let flow = if let Some(end) = memchr::memchr(b'\n', buffered) {
+            let flow = Some(&buffered[..end]).filter(|line| may_hold_talk(line)).and_then(&mut take);
             source.consume(end + 1);
             done += end as u64 + 1;
-            continue;
-        }
-        let length = source.by_ref().take(MAX_LINE).read_until(b'\n', &mut bytes)? as u64;
-        let ended = bytes.ends_with(b"\n");
-        if length == MAX_LINE && !ended {
-            done += length + source.skip_until(b'\n')? as u64;
-            continue;
-        }
-        if end.is_none() && ended && !may_hold_talk(&bytes) {
-            done += length;
-            continue;
-        }
-        let json = bytes.to_str_lossy();
-        let line = Line::parse(&json).or_else(|| salvage(&json));
-        if line.is_none() && !ended {
-            return Ok(done);
-        }
-        done += length;
-        if let Some(line) = line {
-            let messages = line.messages();
-            summary.take(&line, &messages, folder);
-            if messages.into_iter().try_for_each(&mut visit).is_break() {
+            flow
+        } else {
+            bytes.clear();
+            let length = source.by_ref().take(MAX_LINE).read_until(b'\n', &mut bytes)? as u64;
+            let ended = bytes.ends_with(b"\n");
+            if length == MAX_LINE && !ended {
+                done += length + source.skip_until(b'\n')? as u64;
+                continue;
+            }
+            let flow = Some(&bytes[..]).filter(|line| !ended || may_hold_talk(line)).and_then(&mut take);
+            if flow.is_none() && !ended {
                 return Ok(done);
             }
+            done += length;
+            flow
+        };
+        if flow.is_some_and(|flow| flow.is_break()) {
+            return Ok(done);
         }
     }
 }

@@ -100,10 +100,7 @@ fn prompt(line: &Line) -> Option<String> {
     if line.kind != "user" {
         return line.fields.text("lastPrompt").and_then(|text| excerpt(&text, PROMPT_BYTES));
     }
-    line.messages().iter().find_map(|message| match message {
-        Message::User(text) if !is_command(text) => excerpt(text, PROMPT_BYTES),
-        _ => None,
-    })
+    line.prompt(PROMPT_BYTES)
 }
 
 fn tokens(line: &Line) -> Option<u64> {

@@ -92,6 +92,8 @@ def gate_denies_then_approves(s: Stage) -> None:
     s.require(run.answer("deny") + run.answer("approve") == "ab", "the calls in order")
     result = json.loads(run.ends())
     s.require(len(result["permission_denials"]) == 1 and ran(s, "ab") == "b", "one call denied and one run")
+    shown = s.cts("show", result["session_id"]).stdout
+    s.require(shown.count("## You") == 1, f"the gate's denial not to pass for the user's words: {shown}")
 
 
 @cts_scenario

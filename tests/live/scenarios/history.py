@@ -10,9 +10,9 @@ from typing import Any
 import procs
 from pane import Pane
 from registry import cts_scenario
-from replies import Gate, bash, say, use
+from replies import Gate, Tool, bash, question, say, use
 from stage import Stage
-from steps import END, finishes, one_turn
+from steps import END, PERMISSION, finishes, one_turn, write_plan
 
 Row = dict[str, Any]
 
@@ -123,6 +123,34 @@ def search_finds_what_was_said(s: Stage) -> None:
     s.require(shown.count("queued-quokka") == 1 and "**Rounding**" in shown, f"Markdown, not {shown[:600]}")
     s.require("- `Bash: ./slow a" in shown and "tool42" not in shown, "a folded tool call")
     s.expect("done")
+
+
+@cts_scenario
+def search_finds_what_was_said_in_dialogs(s: Stage) -> None:
+    c = s.start("--permission-mode=plan")
+    write_plan(s, c, "# Plan\n\n1. planned-quokka\n")
+    plan = use(Tool("ExitPlanMode"))
+    s.script("kw-go", use(question("Which asked-colour?")), plan, plan, use(bash("./ask a")), END)
+
+    def types_into(option: str, text: str) -> None:
+        c.see(rf"❯ \d\. {option}")
+        c.submit(text)
+        c.until(lambda: text in json.dumps(s.api.conversation()), f"the model to hear {text}")
+
+    c.submit("kw-go")
+    for option, text in ("Type something", "answered-mauve"), ("Tell Claude", "plan-objection"):
+        c.choose(option)
+        types_into(option, text)
+    c.see(r"❯ 1\. Yes")
+    c.choose("Yes, manual")
+    c.see(PERMISSION)
+    c.keys("Up", "Tab")
+    types_into("No, ", "bash-objection")
+    finishes(c)
+    session = s.row(c)["id"]
+    finds(s, "planned-quokka asked-colour answered-mauve plan-objection bash-objection", session)
+    s.require(not search(s, "rejected") and not search(s, "carefully"), "no words of the client's")
+    s.expect("done", prompt="kw-go")
 
 
 @cts_scenario
