@@ -18,6 +18,8 @@ use crate::tmux;
 const SETTLE: Duration = Duration::from_millis(350);
 /// How long after its hook a dialog may take to be drawn. It is held back while keys are recent.
 const DRAWING: Duration = Duration::from_millis(2500);
+/// How long after its dialog a hook may take on a busy machine. The client does not wait for it.
+const HOOKING: Duration = Duration::from_secs(2);
 const CONFIRMING: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +37,20 @@ impl Answer {
             Self::Deny => tr!("Denied {asked}", "拒否しました: {asked}"),
         }
     }
+}
+
+/// The row that `find` gives. If its dialog has only just come up, that is after the hook for it.
+pub fn once_hooked(find: impl Fn() -> Result<Row>) -> Result<Row> {
+    let is_early = |row: &Row| {
+        matches!(row.state.reason(), Some(Reason::Permission | Reason::Plan))
+            && row.token().is_none()
+            && age(row.status_since()) < HOOKING
+    };
+    until(HOOKING, || Ok(Some(find()?).filter(|row| !is_early(row))))?.map_or_else(find, Ok)
+}
+
+fn age(at: Timestamp) -> Duration {
+    Timestamp::now().duration_since(at).try_into().unwrap_or_default()
 }
 
 /// `token` names the request that the user saw; by default it is the row's.
@@ -103,7 +119,7 @@ fn press(store: &Store, key: &Key, row: &Row, request: &Request, answer: Answer)
     let _keyboard = store.claim_keyboard(key)?;
     let last_answer = store.record(key).and_then(|record| record.answered);
     let changed_at = request.at.max(last_answer.unwrap_or(request.at)).max(row.status_since());
-    let screen = settled(pane, Timestamp::now().duration_since(changed_at).try_into().unwrap_or_default())?;
+    let screen = settled(pane, age(changed_at))?;
     // The record is read after the screen, so it knows of any request that the screen shows.
     let open = store.record(key).map(|record| record.requests).unwrap_or_default();
     if !open.contains(request) {

@@ -12,7 +12,7 @@ use crate::text::one_line;
 
 /// Prints what was answered, since the caller may not have named it.
 pub fn answer(caller: &Caller, id: &str, token: Option<&str>, answer: Answer) -> Result<()> {
-    let row = caller.row(id)?;
+    let row = answer::once_hooked(|| caller.row(id))?;
     answer::answer(&Store::open()?, &row, token.map(str::trim), answer)?;
     print([one_line(&answer.report(&row))])
 }

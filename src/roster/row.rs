@@ -103,6 +103,12 @@ impl Row {
         self.state == State::Running && self.subagents() == 0 && ended.is_some_and(|turn| turn.at > self.status_since())
     }
 
+    /// The request's token, once a hook has reported it. One that only the transcript knows cannot be answered.
+    pub fn token(&self) -> Option<&str> {
+        let token = &self.request.as_ref()?.token;
+        self.evidence.record.as_ref()?.tokens().any(|hooked| hooked == token).then_some(token)
+    }
+
     /// When the client last changed what it says it is doing.
     pub fn status_since(&self) -> Timestamp {
         self.evidence.status.as_ref().map_or(self.since, |status| status.since)

@@ -24,7 +24,7 @@ pub fn row(row: &Row) -> impl Serialize {
         "socket": row.pane().map(|pane| pane.server.socket.to_string_lossy()),
         "target": row.place().map(crate::roster::Place::target),
         "pid": row.pid(),
-        "request": row.request.as_ref().map(|request| &request.token),
+        "request": row.token(),
         "model": row.model(),
         "context": row.context(),
         "subagents": row.subagents(),

@@ -7,7 +7,7 @@ use std::time::Duration;
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use crate::support::{Outcome, Run, Session, Tmux, key, signal, start, wait_for, wait_until};
+use crate::support::{Outcome, Run, Session, Tmux, key, quote, signal, start, wait_for, wait_until, which};
 
 const APPROVE: &str = "\x0f";
 const DENY: &str = "\x18";
@@ -61,6 +61,29 @@ fn assert_typed_only(tmux: &Tmux, session: &Session, typed: &str) {
 /// The picker's guard is about time itself, so here there is no condition to wait for.
 fn read_the_request() {
     std::thread::sleep(Duration::from_millis(1200));
+}
+
+#[test]
+fn a_dialog_that_is_ahead_of_its_hook_has_no_token_and_an_answer_waits_for_it() {
+    let (sandbox, tmux) = start();
+    let (api, _quiet) = (tmux.session("api"), sandbox.hold_follow_up());
+    show(&tmux, &api, &dialog("make"));
+    let call = json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "make"}});
+    let line = json!({"type": "assistant", "timestamp": jiff::Timestamp::now(), "message": {"content": [call]}});
+    api.prompt("Go").record(&line);
+    let blocked = json!({"status": "waiting", "waitingFor": "permission prompt"});
+    let row = api.status(blocked.clone()).row();
+    assert_eq!((&row["detail"], &row["request"]), (&json!("Bash: make"), &json!(null)));
+
+    // cts asks tmux for the panes after it has read the record.
+    let spy = format!(r#"case $* in *list-panes*) : >~/looked ;; esac; exec {} "$@""#, quote(which("tmux").unwrap()));
+    sandbox.script("bin/tmux", &spy);
+    api.status(blocked);
+    let answering = spawn(&tmux, &["approve", &api.id]);
+    wait_until("cts to look", || sandbox.home().join("looked").exists());
+    api.ask("make").wait_typed("1");
+    api.show(&input_box("")).proceed();
+    assert_eq!(outcome(answering).success(), "Approved Bash: make");
 }
 
 #[test]
