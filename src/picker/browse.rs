@@ -51,8 +51,8 @@ impl Picker {
             (Command::Redraw, _) => return Flow::Redraw,
             (Command::Switch, _) => self.switch(),
             (Command::Menu, _) => self.mode = Mode::Menu,
+            (Command::Answer(answer), row) => self.answer(row, answer),
             (_, None) => {}
-            (Command::Answer(answer), Some(row)) => self.answer(&row, answer),
             (Command::View, Some(row)) => self.preview.next_view(&row),
             (Command::Reply, Some(row)) => match keyboard::pane_of(&row) {
                 Ok(_) => self.begin_reply(row),
@@ -169,23 +169,25 @@ impl Picker {
         })
     }
 
-    fn answer(&mut self, row: &Row, choice: Answer) {
-        if let Some(request) = &row.request {
-            if !self.guard.press(&request.token, Instant::now()) {
+    fn answer(&mut self, row: Option<Row>, choice: Answer) {
+        let token = row.as_ref().and_then(|row| Some(row.request.as_ref()?.token.as_str()));
+        let counts = self.guard.press(token, Instant::now());
+        let Some(row) = row else { return };
+        if row.request.is_some() {
+            if !counts {
                 return self.tell(Ok(tr!(
                     "Too quick: read the request, then press again.",
                     "早すぎます。要求を読んでから、もう一度押してください。"
                 )));
             }
             if choice == Answer::Approve && self.source().is_some_and(|source| self.preview.hides_part_of(&source)) {
-                self.preview.set_view(row, View::Request);
+                self.preview.set_view(&row, View::Request);
                 return self.tell(Ok(tr!(
                     "Here is the whole request. ^o again approves it.",
                     "要求の全文です。もう一度 ^o で承認します。"
                 )));
             }
         }
-        let row = row.clone();
         self.in_background(Some(row.process()), move |store| {
             answer(store, &row, None, choice).map(|()| choice.report(&row))
         });

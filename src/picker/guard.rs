@@ -21,10 +21,15 @@ impl Guard {
         }
     }
 
-    /// Notes a press of an answer key, and says whether it counts for this request.
-    pub fn press(&mut self, token: &str, now: Instant) -> bool {
+    /// Notes a press of an answer key, and says whether it counts for this request. One that meets no
+    /// request is noted too, for a key stays held while the session works towards its next.
+    pub fn press(&mut self, token: Option<&str>, now: Instant) -> bool {
         let rested = self.pressed.replace(now).is_none_or(|last| now - last >= KEYS_AT_REST);
-        rested && self.shown.as_ref().is_some_and(|(shown, since)| shown == token && now - *since >= IN_VIEW)
+        rested
+            && self
+                .shown
+                .as_ref()
+                .is_some_and(|(shown, since)| Some(shown.as_str()) == token && now - *since >= IN_VIEW)
     }
 }
 
@@ -38,17 +43,17 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn a_held_key_answers_one_request(delay in 50..=660u64, interval in 10..200u64, next_shows in 0..1500u64) {
+        fn a_held_key_answers_one_request(delay in 50..=660u64, interval in 10..=660u64, next_shows in 0..3000u64) {
             let start = Instant::now();
             let at = |millis| start + Duration::from_millis(1000 + millis);
             let mut guard = Guard::default();
             guard.show(Some("first"), start);
-            prop_assert!(guard.press("first", at(0)));
+            prop_assert!(guard.press(Some("first"), at(0)));
             guard.show(Some("second"), at(next_shows));
-            for repeat in 0..100 {
-                prop_assert!(!guard.press("second", at(delay + repeat * interval)));
+            for millis in (0..100).map(|repeat| delay + repeat * interval) {
+                prop_assert!(!guard.press(Some("second").filter(|_| millis >= next_shows), at(millis)));
             }
-            prop_assert!(guard.press("second", at(60_000)));
+            prop_assert!(guard.press(Some("second"), at(100_000)));
         }
     }
 }

@@ -253,6 +253,22 @@ fn the_picker_moves_on_and_a_held_key_does_not() {
 }
 
 #[test]
+fn a_key_counts_as_held_even_while_there_is_nothing_to_answer() {
+    let (_sandbox, tmux) = start();
+    let api = tmux.session("api");
+    ask(&tmux, &api, "make deploy");
+    let client = tmux.attach();
+    client.open_picker();
+    client.wait_for("1. Yes");
+    read_the_request();
+
+    client.press(&["@", APPROVE, key::CTRL_U, APPROVE].concat());
+
+    client.wait_for("Too quick");
+    assert_typed_only(&tmux, &api, "");
+}
+
+#[test]
 fn the_picker_shows_what_the_dialog_cuts_off_before_it_approves() {
     let (_sandbox, tmux) = start();
     let api = tmux.session("api");

@@ -375,11 +375,10 @@ def popup_held_key_approves_once(s: Stage) -> None:
     terminal = popup(s)
     terminal.see(PERMISSION)
     read_first()
-    terminal.keys("C-o", "C-o")
-    for _ in range(8):
-        terminal.keys("C-o")
-    terminal.see("Too quick")
-    s.expect("waiting", "permission", detail="Bash: ./ask b")
+    with terminal.holding("C-o"):
+        terminal.see(r"(?s)◆[^\n]*\./ask b.*Too quick")
+        read_first()
+        s.expect("waiting", "permission", detail="Bash: ./ask b")
     read_first()
     terminal.keys("C-x")
     interrupted(c)
