@@ -22,6 +22,9 @@ const SURVEY_EVERY: Duration = Duration::from_secs(6);
 const PREVIEW_EVERY: Duration = Duration::from_millis(600);
 /// Right after a key or an action, the preview is loaded this often, and then ever less so.
 const PREVIEW_SOONEST: Duration = Duration::from_millis(10);
+/// A pause this long ends the keys that were typed ahead. crossterm overlooks waiting keys if its
+/// time runs out before it has looked.
+const TYPED_AHEAD_GAP: Duration = Duration::from_millis(15);
 
 pub enum News {
     Input(io::Result<Event>),
@@ -102,14 +105,15 @@ impl Feeds {
 fn feed_input(mut typed_ahead: bool, news: &Sender<News>) -> Option<()> {
     let line_feed = Event::Key(KeyEvent::new(KeyCode::Char('j'), KeyModifiers::CONTROL));
     loop {
-        typed_ahead = typed_ahead && event::poll(Duration::from_millis(1)).unwrap_or(false);
         let event = match event::read() {
             // Before raw mode, the terminal turned Enter into a line feed.
             Ok(event) if typed_ahead && event == line_feed => Ok(Event::Key(KeyCode::Enter.into())),
-            Ok(Event::Mouse(mouse)) if mouse.kind == MouseEventKind::Moved => continue,
             other => other,
         };
-        news.send(News::Input(event)).ok()?;
+        if !matches!(&event, Ok(Event::Mouse(mouse)) if mouse.kind == MouseEventKind::Moved) {
+            news.send(News::Input(event)).ok()?;
+        }
+        typed_ahead = typed_ahead && event::poll(TYPED_AHEAD_GAP).unwrap_or(false);
     }
 }
 
