@@ -63,7 +63,11 @@ pub fn arrange(server: &Server) -> Result<()> {
 
 fn wake(server: &Server) -> Result<()> {
     let panes = Call::to(server).then(["list-panes", "-a", "-f", WAKEABLE, "-F", "#{pane_id}"]).run()?;
-    panes.lines().fold(Call::to(server), |call, pane| call.then(["send-keys", "-t", pane, WAKE_KEY])).run().map(drop)
+    // A pane may have changed since it was listed.
+    let wake = |call, pane| {
+        Call::then(call, ["if-shell", "-F", "-t", pane, WAKEABLE, &format!("send-keys -t {pane} {WAKE_KEY}")])
+    };
+    panes.lines().fold(Call::to(server), wake).run().map(drop)
 }
 
 /// Whether the sidebar is on, and the windows, those in view first.

@@ -23,7 +23,8 @@ pub const FRESH: &str = "CTS_SIDEBAR";
 /// A format that is true for a pane on an attached client's screen.
 pub const IN_VIEW: &str = "#{&&:#{window_active_clients},#{?window_zoomed_flag,#{pane_active},1}}";
 /// A format that is true for a sidebar that someone may be looking at. One that a zoom hides is
-/// included, so that it learns of that. One in copy mode is not, for the key would go to the mode.
-pub const WAKEABLE: &str = "#{&&:#{@cts_sidebar_pane},#{?pane_in_mode,0,#{window_active_clients}}}";
+/// included, so that it learns of that. One in copy mode is not, for the key would go to the mode,
+/// and nor is one that has been respawned, for the key would go to the user's program.
+pub const WAKEABLE: &str = "#{&&:#{==:#{@cts_sidebar_pane},#{pane_pid}},#{?pane_in_mode,0,#{window_active_clients}}}";
 /// Tells a sidebar to look around.
 pub const WAKE_KEY: &str = "C-l";

@@ -292,6 +292,24 @@ fn a_respawned_window_lives_on() {
 }
 
 #[test]
+fn a_program_that_replaces_it_gets_no_key_from_cts() {
+    let (sandbox, tmux) = start();
+    let _client = tmux.attach();
+    turn(&tmux, "on");
+    let pane = tmux.format("home:.0", "#{pane_id}");
+    // Holds off the arrangement that would notice the change.
+    let lock = std::fs::File::open(sandbox.state_dir().join(format!("locks/sidebar-{}", tmux.pid))).unwrap();
+    lock.lock().unwrap();
+
+    tmux.run(&["respawn-pane", "-k", "-t", &pane, "exec cat >~/typed"]);
+    tmux.select(&pane);
+    tmux.run(&["send-keys", "-t", &pane, "marker", "Enter"]);
+
+    let typed = || std::fs::read_to_string(sandbox.home().join("typed")).unwrap_or_default();
+    assert_eq!(wait_for("the line", typed, |typed| typed.contains("marker")), "marker\n");
+}
+
+#[test]
 fn one_that_is_killed_comes_back_despite_remain_on_exit() {
     let (_sandbox, tmux) = start();
     tmux.set("remain-on-exit", "on");
