@@ -176,8 +176,8 @@ fn settled(pane: &Pane, age: Duration) -> Result<Option<Dialog>> {
 
 fn unhooked() -> eyre::Report {
     refusal!(
-        "no hook reported this request, so cts cannot vouch for it; jump there to answer it",
-        "この要求はフックから届いていないため確認できません。移動して回答してください"
+        "no hook reported this request in time, so cts cannot vouch for it; try again, or jump there",
+        "この要求はまだフックから届いていないため確認できません。もう一度試すか、移動して回答してください"
     )
 }
 
