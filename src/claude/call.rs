@@ -28,15 +28,22 @@ pub(super) fn main_text(input: &Object) -> Option<String> {
     MAIN_FIELDS.into_iter().chain(input.keys()).find_map(|key| input.text(key))
 }
 
-fn questions(input: &Object) -> Vec<String> {
-    input.objects("questions").iter().filter_map(|question| question.text("question")).collect()
+/// A question and its options, as Markdown.
+fn with_options(question: &Object) -> String {
+    let option = |option: &Object| {
+        let words: Vec<_> = ["label", "description"].into_iter().filter_map(|key| option.text(key)).collect();
+        format!("\n- {}", words.join(": "))
+    };
+    question.text("question").into_iter().chain(question.objects("options").iter().map(option)).collect()
 }
 
 /// The call as part of a conversation. Questions and plans are Claude's words to the user.
 pub(super) fn message(call: &Call) -> Message {
     let input = || Object::parse(&call.input).unwrap_or_default();
     let words = match reason(call) {
-        Reason::Question => Some(questions(&input()).join("\n\n")),
+        Reason::Question => {
+            Some(input().objects("questions").iter().map(with_options).collect::<Vec<_>>().join("\n\n"))
+        }
         Reason::Plan => input().text("plan"),
         _ => None,
     };
@@ -46,7 +53,8 @@ pub(super) fn message(call: &Call) -> Message {
 /// One line, such as `Bash: make deploy`.
 pub(super) fn summary(call: &Call) -> String {
     let input = Object::parse(&call.input).unwrap_or_default();
-    if let Some(questions) = excerpt(&questions(&input).join(" "), TEXT_BYTES) {
+    let questions: Vec<_> = input.objects("questions").iter().filter_map(|q| q.excerpt("question")).collect();
+    if let Some(questions) = excerpt(&questions.join(" "), TEXT_BYTES) {
         return questions;
     }
     let tool = if reason(call) == Reason::Plan { "Plan" } else { &call.tool };

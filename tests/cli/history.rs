@@ -149,7 +149,7 @@ fn what_was_said_in_a_dialog_is_searched_and_shown_but_is_no_prompt() {
     let sandbox = Sandbox::new();
     let call = |name: &str, input: Value| json!({"type": "assistant", "message": {"content": [{"type": "tool_use", "name": name, "input": input}]}});
     let result = |field: &str, value: Value| json!({"type": "user", "message": {"content": [{"type": "tool_result", "content": "unsaid"}]}, field: value});
-    let questions = json!([{"question": "Which currency?"}]);
+    let questions = json!([{"question": "Which currency?", "options": [{"label": "Euro", "description": "As now"}]}]);
     let lines = [
         user("<command-name>/review</command-name>"),
         call("AskUserQuestion", json!({"questions": questions})),
@@ -160,10 +160,15 @@ fn what_was_said_in_a_dialog_is_searched_and_shown_but_is_no_prompt() {
     ];
     ended(&sandbox, "a", "p", &lines);
 
-    assert_eq!(search(&sandbox, "currency yen round finance")[0]["prompt"], Value::Null);
+    assert_eq!(search(&sandbox, "currency euro yen round finance")[0]["prompt"], Value::Null);
     assert_eq!(ids(&sandbox, "unsaid"), "");
     let shown = sandbox.cts(&["show", "a"]).run().success();
-    assert!(shown.contains("Which currency?\n\n## You\n\nYen\n\n## Claude\n\n1. Round down\n"), "{shown}");
+    assert!(
+        shown.contains(
+            "Which currency?\n- Euro: As now\n\n## You\n\nWhich currency? → Yen\n\n## Claude\n\n1. Round down\n"
+        ),
+        "{shown}"
+    );
 }
 
 #[test]

@@ -157,7 +157,8 @@ impl<'a> Line<'a> {
     fn remarks(&self) -> Vec<String> {
         let result = self.fields.object("toolUseResult");
         let answers = result.raw("questions").map(|_| result.object("answers")).unwrap_or_default();
-        answers.keys().filter_map(|question| answers.text(question)).chain(self.fields.text("userFeedback")).collect()
+        let answer = |question| Some(format!("{question} → {}", answers.text(question)?));
+        answers.keys().filter_map(answer).chain(self.fields.text("userFeedback")).collect()
     }
 
     fn messages(&self) -> Vec<Message> {
