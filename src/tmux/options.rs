@@ -149,15 +149,13 @@ impl Options {
         self.theme_on(None)
     }
 
-    /// For the status line. On tmux's own, which is green, neither green nor blue can be read.
+    /// For the status line.
     pub fn status_theme(&self) -> Theme {
         self.theme_on(self.bar)
     }
 
     fn theme_on(&self, background: Option<Color>) -> Theme {
-        let shows = |own: &Color| Some(*own) != background && (*own, background) != (Color::Blue, Some(Color::Green));
-        let colour_of = |role: &str| colour(self.get(&format!("color_{role}"))).filter(shows);
-        Theme::new(colour_of, crate::env("NO_COLOR").is_none())
+        Theme::new(|role| colour(self.get(&format!("color_{role}"))), background, crate::env("NO_COLOR").is_none())
     }
 
     /// The pairs that decide how cts looks. A key binding carries them, which spares it a call.

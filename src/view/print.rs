@@ -21,7 +21,11 @@ pub fn tmux(line: &Line) -> String {
         (None, true) => format!("#[dim]{}#[nodim]", span.content),
         (None, false) => span.content.to_string(),
     };
-    line.spans.iter().map(span).collect()
+    let on_ground = |own: &Span| match own.style.bg {
+        Some(ground) => format!("#[bg={}]{}#[bg=default]", tmux_colour(ground), span(own)),
+        None => span(own),
+    };
+    line.spans.iter().map(on_ground).collect()
 }
 
 fn tmux_colour(colour: Color) -> String {

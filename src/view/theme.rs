@@ -1,7 +1,7 @@
 //! Marks and colours. The defaults are the terminal's own, so they suit dark and light alike.
 
 use jiff::Timestamp;
-use ratatui::style::Style;
+use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 
 use crate::session::State;
@@ -19,8 +19,8 @@ pub struct Theme {
 }
 
 impl Theme {
-    pub fn new(colour_of: impl Fn(&str) -> Option<ratatui::style::Color>, coloured: bool) -> Self {
-        let style = |role| colour_of(role).filter(|_| coloured).map(|colour| Style::new().fg(colour));
+    pub fn new(colour_of: impl Fn(&str) -> Option<Color>, background: Option<Color>, coloured: bool) -> Self {
+        let style = |role| colour_of(role).filter(|_| coloured).and_then(|colour| legible(colour, background));
         Self {
             waiting: style("waiting").unwrap_or_default().bold(),
             failed: style("failed").unwrap_or_default().bold(),
@@ -64,6 +64,15 @@ impl Theme {
     /// For the letters that a query matched.
     pub fn matched(&self) -> Style {
         self.accent.underlined().not_dim()
+    }
+}
+
+/// None of the default colours can be read on tmux's own status line, which is green.
+fn legible(colour: Color, background: Option<Color>) -> Option<Style> {
+    match (colour, background) {
+        (Color::Magenta | Color::Red, Some(Color::Green)) => Some(Style::new().fg(colour).bg(Color::Black)),
+        (Color::Blue, Some(Color::Green)) => None,
+        _ => (Some(colour) != background).then(|| Style::new().fg(colour)),
     }
 }
 

@@ -26,6 +26,7 @@ fn counts_are_compact_and_nothing_without_sessions() {
     tmux.set("@cts_color_running", "colour208");
 
     assert_eq!(tmux.cts(&["status", "--plain"]).run().success(), "◆2 ⠹1");
+    tmux.set("status-style", "bg=black");
     assert_eq!(tmux.cts(&["status"]).run().success(), "#[fg=magenta]◆2#[fg=default] #[fg=colour208]⠹1#[fg=default]");
 }
 
@@ -94,7 +95,9 @@ fn a_count_has_no_colour_that_the_status_line_would_hide() {
     let (api, web) = (tmux.session("api"), tmux.session("web"));
     api.prompt("Work").finish("Done.");
     web.prompt("Work");
-    assert_eq!(tmux.cts(&["status"]).run().success(), "✓1 ⠹1");
+    let docs = tmux.waiting("docs");
+    assert_eq!(tmux.cts(&["status"]).run().success(), "#[bg=black]#[fg=magenta]◆1#[fg=default]#[bg=default] ✓1 ⠹1");
+    docs.exit();
     tmux.set("status-style", "bg=black");
     assert_eq!(tmux.cts(&["status"]).run().success(), "#[fg=green]✓1#[fg=default] #[fg=blue]⠹1#[fg=default]");
 }
