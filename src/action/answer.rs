@@ -98,7 +98,7 @@ fn unconfirmed() -> eyre::Report {
 }
 
 fn tell_gate(store: &Store, key: &Key, request: &Request, answer: Answer) -> Result<()> {
-    let is_open = || store.record(key).is_some_and(|record| record.tokens().any(|token| *token == request.token));
+    let is_open = || store.record(key).is_some_and(|record| record.has_token(&request.token));
     let is_kept = store.call(key, &request.token).is_some();
     if !is_open() {
         return Err(changed());
@@ -123,11 +123,7 @@ fn press(store: &Store, key: &Key, row: &Row, request: &Request, answer: Answer)
     // The record is read after the screen, so it knows of any request that the screen shows.
     let open = store.record(key).map(|record| record.requests).unwrap_or_default();
     if !open.contains(request) {
-        return Err(if row.evidence.record.as_ref().is_some_and(|r| r.requests.contains(request)) {
-            changed()
-        } else {
-            unhooked()
-        });
+        return Err(if row.token().is_some() { changed() } else { unhooked() });
     }
     let dialog = screen.ok_or_else(|| why_not_ready(pane))?;
     if !dialog.is_ready() {

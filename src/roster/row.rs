@@ -106,7 +106,7 @@ impl Row {
     /// The request's token, once a hook has reported it. One that only the transcript knows cannot be answered.
     pub fn token(&self) -> Option<&str> {
         let token = &self.request.as_ref()?.token;
-        self.evidence.record.as_ref()?.tokens().any(|hooked| hooked == token).then_some(token)
+        self.evidence.record.as_ref()?.has_token(token).then_some(token)
     }
 
     /// When the client last changed what it says it is doing.

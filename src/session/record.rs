@@ -175,6 +175,10 @@ impl Record {
         (self.heard.is_some(), turn, self.tokens().cloned().collect::<Vec<_>>(), self.subagents.is_empty(), self.exited)
     }
 
+    pub fn has_token(&self, token: &str) -> bool {
+        self.tokens().any(|own| own == token)
+    }
+
     /// The tokens of all the requests that the record holds.
     pub fn tokens(&self) -> impl Iterator<Item = &String> {
         let held = self.holds.iter().map(|hold| &hold.request);

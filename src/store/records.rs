@@ -104,7 +104,7 @@ impl Store {
             let gist = stored.record.gist();
             stored.catch_up(&path, Some(event));
             replace(&path, &encode(&stored)?)?;
-            let closed = before.iter().filter(|token| !stored.record.tokens().any(|open| open == *token));
+            let closed = before.iter().filter(|token| !stored.record.has_token(token));
             closed.for_each(|token| self.remove_request(key, token));
             Ok(stored.record.gist() != gist)
         };
